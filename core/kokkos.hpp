@@ -1,0 +1,53 @@
+// Kokkos as the rest of the project uses it, and the only place that knows one version from another.
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+#include "core/error.hpp"
+#include "core/runtime.hpp"
+
+namespace undertow {
+
+using CpuSpace = Kokkos::DefaultHostExecutionSpace;
+
+template <class Space>
+inline constexpr bool is_gpu = !std::is_same_v<typename Space::memory_space, Kokkos::HostSpace>;
+
+template <class Space>
+inline constexpr Device device_of = is_gpu<Space> ? Device::cuda : Device::cpu;
+
+/// Calls body(space) with the default instance of the device's execution space.
+template <class Body>
+decltype(auto) on_device(Device device, Body&& body) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (device == Device::cuda) return body(Kokkos::Cuda());
+#endif
+  require(device == Device::cpu, "this build has no CUDA; build with the `cuda` preset (see docs/building.md)");
+  return body(CpuSpace());
+}
+
+inline void initialize_kokkos(int threads, int gpu) {
+#if KOKKOS_VERSION >= 30700
+  Kokkos::InitializationSettings settings;
+  if (threads > 0) settings.set_num_threads(threads);
+  settings.set_device_id(gpu).set_disable_warnings(true);
+#else
+  Kokkos::InitArguments settings(threads > 0 ? threads : -1, -1, gpu, true);
+#endif
+  Kokkos::initialize(settings);
+}
+
+/// A named range in Kokkos Tools and Nsight.
+class ProfilingRegion {
+ public:
+  explicit ProfilingRegion(std::string const& label) { Kokkos::Profiling::pushRegion(label); }
+  ~ProfilingRegion() { Kokkos::Profiling::popRegion(); }
+  ProfilingRegion(ProfilingRegion const&) = delete;
+  ProfilingRegion& operator=(ProfilingRegion const&) = delete;
+};
+
+}  // namespace undertow

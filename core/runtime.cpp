@@ -1,0 +1,88 @@
+#include "core/runtime.hpp"
+
+#include <algorithm>
+#include <exception>
+#include <fstream>
+#include <limits>
+#include <mutex>
+#include <string>
+
+#include "core/kokkos.hpp"
+
+namespace undertow {
+namespace {
+
+/// The number that follows `key` in a file of the kernel's; with no key, the file's first word.
+std::size_t read_count(char const* path, std::string const& key, std::size_t otherwise) {
+  std::ifstream file(path);
+  for (std::string word; word != key && file >> word;) {
+  }
+  std::size_t count = 0;
+  return file >> count ? count : otherwise;
+}
+
+std::size_t available_host_memory() {
+  constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max() / 1024;
+  std::size_t const machine = read_count("/proc/meminfo", "MemAvailable:", unlimited) * 1024;
+  std::size_t const limit = read_count("/sys/fs/cgroup/memory.max", "", unlimited);
+  std::size_t const used = read_count("/sys/fs/cgroup/memory.stat", "anon", 0);
+  return std::min(machine, limit - std::min(limit, used));
+}
+
+void require_gpu([[maybe_unused]] int gpu) {
+#ifdef KOKKOS_ENABLE_CUDA
+  // Kokkos would abort.
+  int count = 0;
+  cudaError_t const status = cudaGetDeviceCount(&count);
+  require(status == cudaSuccess, "this is a CUDA build, which needs a GPU even for work on the CPU: ",
+          cudaGetErrorString(status));
+  require(gpu >= 0 && gpu < count, "there is no GPU ", gpu, ": this machine shows ", count);
+#endif
+}
+
+}  // namespace
+
+bool is_built(Device device) { return device == Device::cpu || is_gpu<Kokkos::DefaultExecutionSpace>; }
+
+Runtime::Runtime(int threads, int gpu) : owner_(!Kokkos::is_initialized()) {
+  require(threads >= 0, "the number of threads is ", threads, "; it must be positive, or 0 for all");
+  if (!owner_) return;
+  require_gpu(gpu);
+  initialize_kokkos(threads, gpu);
+}
+
+Runtime::~Runtime() {
+  if (owner_) Kokkos::finalize();
+}
+
+int host_threads() { return CpuSpace().concurrency(); }
+
+std::size_t available_memory([[maybe_unused]] Device device) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (device == Device::cuda) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cudaError_t const status = cudaMemGetInfo(&free, &total);
+    require(status == cudaSuccess, "cannot ask the GPU for its free memory: ", cudaGetErrorString(status));
+    return free;
+  }
+#endif
+  return available_host_memory();
+}
+
+void for_each_on_host(char const* label, std::size_t count, std::function<void(std::size_t)> const& body) {
+  std::exception_ptr failure;
+  std::mutex mutex;
+  Kokkos::RangePolicy<CpuSpace, Kokkos::Schedule<Kokkos::Dynamic>, Kokkos::IndexType<std::size_t>> policy(0, count);
+  Kokkos::parallel_for(label, policy.set_chunk_size(1), [&](std::size_t item) {
+    try {
+      body(item);
+    } catch (...) {
+      std::scoped_lock const lock(mutex);
+      if (!failure) failure = std::current_exception();
+    }
+  });
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace undertow

@@ -1,0 +1,61 @@
+// Forward simulation in a medium of materials, for callers that do not include Kokkos.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/grid.hpp"
+#include "core/runtime.hpp"
+#include "propagators/material.hpp"
+
+namespace undertow {
+
+struct SimulationSetup {
+  Device device = Device::cpu;
+  Precision precision = Precision::float32;
+  Grid grid;
+  MaterialMap medium;
+};
+
+/// The shots that run together. Points may repeat: sources add up.
+struct Batch {
+  int shots = 1;
+  std::vector<Point> sources, receivers;
+
+  /// If positive, a promise that the batch takes at most this many steps and that only its receivers are read.
+  /// Cells from which nothing can reach a receiver in time are then left alone.
+  int horizon = 0;
+};
+
+/// A step updates H and adds the magnetic sources, updates E and adds the electric sources, and then reads the
+/// receivers. Needs a running Runtime.
+class Simulation {
+ public:
+  /// Lays the medium on the device; it serves every batch. The callbacks are not kept.
+  explicit Simulation(SimulationSetup const& setup);
+  ~Simulation();
+  Simulation(Simulation&&) noexcept;
+  Simulation& operator=(Simulation&&) noexcept;
+
+  /// Bytes of device memory that each shot of a batch takes. `pole_states` is the most that any material keeps.
+  static std::size_t bytes_per_shot(Device device, Precision precision, Grid const& grid, int pole_states);
+
+  /// Begins a batch with all fields at zero, in place of the last.
+  void start(Batch const& batch);
+
+  /// `sources` is [steps][sources], the amounts added to the fields; `receivers` is [steps][receivers].
+  /// Calls of a few dozen steps or more run at full speed.
+  void advance(int steps, std::span<double const> sources, std::span<double> receivers);
+
+  /// The present values of one component, as [axis 0][axis 1][axis 2].
+  [[nodiscard]] std::vector<double> field(int shot, Field field) const;
+
+  class Engine;
+
+ private:
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace undertow

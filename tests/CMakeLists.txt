@@ -1,0 +1,31 @@
+find_package(Catch2 REQUIRED)
+
+set(UNDERTOW_TEST_DATA "${PROJECT_SOURCE_DIR}/../shared/data"
+    CACHE PATH "A folder of public radar files and gprMax results; tests that need it are skipped where it is absent")
+
+add_library(undertow_test_main STATIC support/main.cpp)
+undertow_configure(undertow_test_main)
+target_link_libraries(undertow_test_main PUBLIC Catch2::Catch2 undertow_core)
+target_compile_options(undertow_test_main PRIVATE -O0)
+target_compile_definitions(undertow_test_main PRIVATE UNDERTOW_TEST_DATA="${UNDERTOW_TEST_DATA}")
+
+# undertow_test(name SOURCES file... LIBRARIES target...) makes the program build/tests/<name>_tests.
+function(undertow_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${test_SOURCES})
+  undertow_configure(${name}_tests)
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${name}_tests PRIVATE undertow_test_main ${test_LIBRARIES})
+  # Tests take longer to compile than to run.
+  target_compile_options(${name}_tests PRIVATE -O1)
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
+
+add_subdirectory(propagators)
+if(UNDERTOW_TOOLS)
+  add_subdirectory(formats)
+  add_subdirectory(fft)
+  add_subdirectory(scene)
+  add_subdirectory(imaging)
+  add_subdirectory(cli)
+endif()
