@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo)
+
+add_executable(undertow
+  commands.cpp
+  figure.cpp
+  main.cpp
+)
+undertow_configure(undertow)
+set_target_properties(undertow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(undertow PRIVATE undertow_formats CLI11::CLI11 fmt::fmt PkgConfig::Cairo)
+# Parsing a command line takes no time, and optimising CLI11 takes half a minute.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

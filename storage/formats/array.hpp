@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <numeric>
+#include <vector>
+
+namespace undertow {
+
+/// The extents of an array, the slowest first.
+using Extents = std::vector<std::size_t>;
+
+inline std::size_t element_count(Extents const& extents) {
+  return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies<>());
+}
+
+/// A row-major array, as files hold them.
+template <class T>
+struct Array {
+  Extents extents;
+  std::vector<T> values;
+};
+
+}  // namespace undertow

@@ -1,0 +1,96 @@
+#include "storage/formats/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <set>
+
+#include "core/error.hpp"
+
+namespace undertow {
+
+namespace fs = std::filesystem;
+
+std::string read_bytes(fs::path const& path) {
+  std::error_code error;
+  std::uintmax_t const size = fs::file_size(path, error);
+  require(!error, path.string(), ": cannot be read: ", error.message());
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes(size, '\0');
+  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
+    fail(path.string(), ": cannot be read: ", std::strerror(errno));
+  }
+  return bytes;
+}
+
+std::string read_text(fs::path const& path) {
+  std::string text = read_bytes(path);
+  require(text.find('\0') == std::string::npos, path.string(),
+          ": is not UTF-8 text; if it is UTF-16, save it as UTF-8");
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+std::string valid_utf8(std::string_view text) {
+  std::string input(text);
+  std::string output(text.size(), '\0');
+  char* from = input.data();
+  char* to = output.data();
+  std::size_t unread = input.size();
+  std::size_t room = output.size();
+  iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  output.resize(output.size() - room);
+  return output;
+}
+
+void require_outputs(std::span<fs::path const> outputs, std::span<fs::path const> inputs) {
+  std::set<fs::path> seen;
+  for (fs::path const& output : outputs) {
+    if (output.empty()) continue;
+    for (fs::path const& input : inputs) {
+      std::error_code absent;
+      require(!fs::equivalent(output, input, absent), output.string(), ": is an input, and will not be overwritten");
+    }
+    require(seen.insert(fs::weakly_canonical(fs::absolute(output))).second, output.string(),
+            ": is named for two outputs");
+    PendingFile const trial(output);
+  }
+}
+
+PendingFile::PendingFile(fs::path const& target) : target_(fs::weakly_canonical(fs::absolute(target))) {
+  require(!fs::exists(target_) || fs::is_regular_file(target_), target.string(), ": is not a regular file");
+  temporary_ = target_.parent_path() / fmt::format(".{}.{}.tmp", target_.filename().string(), getpid());
+  if (!std::ofstream(temporary_)) fail(target.string(), ": cannot be written: ", std::strerror(errno));
+}
+
+PendingFile::~PendingFile() {
+  std::error_code ignored;
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
+}
+
+void PendingFile::commit() {
+  int const file = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
+  int const error = file < 0 || fsync(file) != 0 ? errno : 0;
+  if (file >= 0) close(file);
+  require(error == 0, target_.string(), ": cannot be written: ", std::strerror(error));
+  fs::rename(temporary_, target_);
+  temporary_.clear();
+}
+
+void write_file(fs::path const& target, std::function<void(std::ostream&)> const& write) {
+  PendingFile pending(target);
+  std::ofstream stream(pending.path(), std::ios::binary);
+  write(stream);
+  stream.close();
+  if (stream.fail()) fail(target.string(), ": cannot be written: ", std::strerror(errno));
+  pending.commit();
+}
+
+}  // namespace undertow

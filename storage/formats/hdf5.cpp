@@ -1,0 +1,259 @@
+#include "storage/formats/hdf5.hpp"
+
+#include <hdf5.h>
+
+#include <type_traits>
+#include <utility>
+
+#include "core/error.hpp"
+#include "core/runtime.hpp"
+#include "storage/formats/files.hpp"
+
+namespace undertow::hdf5 {
+namespace {
+
+static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+template <class T>
+hid_t native_type() {
+  if constexpr (std::is_same_v<T, float>) return H5T_NATIVE_FLOAT;
+  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if constexpr (std::is_same_v<T, std::int8_t>) return H5T_NATIVE_INT8;
+  if constexpr (std::is_same_v<T, std::int16_t>) return H5T_NATIVE_INT16;
+  if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
+  if constexpr (std::is_same_v<T, std::uint32_t>) return H5T_NATIVE_UINT32;
+  return H5T_NATIVE_INT64;
+}
+
+/// Failures are reported as exceptions, so the library must not print them. Nor may it try again, at exit, to close a
+/// file that a full disk kept it from closing: it crashes there.
+void prepare_library() {
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+/// The innermost cause of the last failure.
+std::string last_cause() {
+  std::string cause = "unknown cause";
+  auto const keep_first = [](unsigned depth, H5E_error2_t const* error, void* text) -> herr_t {
+    if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+  return cause;
+}
+
+Handle make_space(Extents const& extents) {
+  std::vector<hsize_t> const sizes(extents.begin(), extents.end());
+  return Handle(H5Screate_simple(static_cast<int>(sizes.size()), sizes.data(), nullptr));
+}
+
+Extents extents_of(hid_t space) {
+  std::vector<hsize_t> sizes(std::max(H5Sget_simple_extent_ndims(space), 0));
+  H5Sget_simple_extent_dims(space, sizes.data(), nullptr);
+  return {sizes.begin(), sizes.end()};
+}
+
+Handle text_type() {
+  Handle type(H5Tcopy(H5T_C_S1));
+  H5Tset_size(type, H5T_VARIABLE);
+  H5Tset_cset(type, H5T_CSET_UTF8);
+  return type;
+}
+
+Handle with_parents() {
+  Handle properties(H5Pcreate(H5P_LINK_CREATE));
+  H5Pset_create_intermediate_group(properties, 1);
+  return properties;
+}
+
+Handle open_file(std::filesystem::path const& file, unsigned access) {
+  require(std::filesystem::is_regular_file(file), file.string(), ": there is no such file");
+  require(is_hdf5(file), file.string(), ": is not an HDF5 file");
+  Handle handle(H5Fopen(file.c_str(), access, H5P_DEFAULT));
+  if (handle < 0) fail(file.string(), ": cannot be opened: ", last_cause());
+  return handle;
+}
+
+}  // namespace
+
+Handle::Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
+
+Handle::~Handle() {
+  if (id_ >= 0) H5Idec_ref(id_);
+}
+
+bool is_hdf5(std::filesystem::path const& file) {
+  prepare_library();
+  return H5Fis_hdf5(file.c_str()) > 0;
+}
+
+Group Group::open(std::filesystem::path const& file) { return {open_file(file, H5F_ACC_RDONLY), file}; }
+
+Group Group::open_for_update(std::filesystem::path const& file) { return {open_file(file, H5F_ACC_RDWR), file}; }
+
+void Group::write_file(std::filesystem::path const& target, std::string_view format, int format_version,
+                       std::function<void(Group&)> const& fill) {
+  prepare_library();
+  PendingFile pending(target);
+  {
+    Group root(Handle(H5Fcreate(pending.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)), target);
+    root.checked(root.handle_, "create", "/");
+    root.set_text("undertow_version", UNDERTOW_VERSION);
+    root.set_text("undertow_format", format);
+    root.set_integer("undertow_format_version", format_version);
+    fill(root);
+    root.flush();
+  }
+  pending.commit();
+}
+
+std::int64_t Group::checked(std::int64_t result, char const* action, std::string const& name) const {
+  if (result < 0) fail(file_, ": cannot ", action, " '", name, "': ", last_cause());
+  return result;
+}
+
+bool Group::has(std::string const& name) const { return H5Lexists(handle_, name.c_str(), H5P_DEFAULT) > 0; }
+
+std::vector<std::string> Group::members() const {
+  std::vector<std::string> names;
+  auto const collect = [](hid_t, char const* name, H5L_info_t const*, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  checked(H5Literate(handle_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names), "list", ".");
+  return names;
+}
+
+Group Group::group(std::string const& name) const {
+  return {Handle(checked(H5Gopen2(handle_, name.c_str(), H5P_DEFAULT), "open the group", name)), file_};
+}
+
+Group Group::create_group(std::string const& name) {
+  return {Handle(checked(H5Gcreate2(handle_, name.c_str(), with_parents(), H5P_DEFAULT, H5P_DEFAULT), "create", name)),
+          file_};
+}
+
+bool Group::has_attribute(std::string const& name) const { return H5Aexists(handle_, name.c_str()) > 0; }
+
+std::string Group::text(std::string const& attribute) const {
+  Handle const object(checked(H5Aopen(handle_, attribute.c_str(), H5P_DEFAULT), "open the attribute", attribute));
+  Handle const type(H5Aget_type(object));
+  require(H5Tget_class(type) == H5T_STRING && H5Sget_simple_extent_npoints(Handle(H5Aget_space(object))) == 1, file_,
+          ": the attribute '", attribute, "' is not a text");
+  if (H5Tis_variable_str(type) <= 0) {
+    std::vector<char> padded(H5Tget_size(type) + 1, '\0');
+    checked(H5Aread(object, type, padded.data()), "read", attribute);
+    return padded.data();
+  }
+  char* stored = nullptr;
+  checked(H5Aread(object, type, static_cast<void*>(&stored)), "read", attribute);
+  std::string value = stored != nullptr ? stored : "";
+  H5free_memory(stored);
+  return value;
+}
+
+std::vector<double> Group::numbers(std::string const& attribute) const {
+  Handle const object(checked(H5Aopen(handle_, attribute.c_str(), H5P_DEFAULT), "open the attribute", attribute));
+  std::vector<double> values(checked(H5Sget_simple_extent_npoints(Handle(H5Aget_space(object))), "size", attribute));
+  checked(H5Aread(object, H5T_NATIVE_DOUBLE, values.data()), "read numbers from", attribute);
+  return values;
+}
+
+double Group::number(std::string const& attribute) const {
+  std::vector<double> const values = numbers(attribute);
+  require(values.size() == 1, file_, ": the attribute '", attribute, "' holds ", values.size(), " numbers, not one");
+  return values[0];
+}
+
+void Group::set(std::string const& name, std::int64_t type, Extents const& extents, void const* values) {
+  if (has_attribute(name)) checked(H5Adelete(handle_, name.c_str()), "replace", name);
+  Handle const object(
+      checked(H5Acreate2(handle_, name.c_str(), type, make_space(extents), H5P_DEFAULT, H5P_DEFAULT), "create", name));
+  checked(H5Awrite(object, type, values), "write", name);
+}
+
+void Group::set_text(std::string const& attribute, std::string_view value) {
+  std::string const text = valid_utf8(value);
+  char const* const characters = text.c_str();
+  set(attribute, text_type(), {}, static_cast<void const*>(&characters));
+}
+
+void Group::set_number(std::string const& attribute, double value) { set(attribute, H5T_NATIVE_DOUBLE, {}, &value); }
+
+void Group::set_integer(std::string const& attribute, std::int64_t value) {
+  set(attribute, H5T_NATIVE_INT64, {}, &value);
+}
+
+void Group::set_numbers(std::string const& attribute, std::span<double const> values) {
+  set(attribute, H5T_NATIVE_DOUBLE, {values.size()}, values.data());
+}
+
+void Group::set_integers(std::string const& attribute, std::span<int const> values) {
+  std::vector<std::int64_t> const wide(values.begin(), values.end());
+  set(attribute, H5T_NATIVE_INT64, {wide.size()}, wide.data());
+}
+
+Extents Group::extents(std::string const& name) const {
+  Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
+  return extents_of(Handle(H5Dget_space(array)));
+}
+
+template <class T>
+Array<T> Group::read(std::string const& name) const {
+  Array<T> result{extents(name), {}};
+  double const bytes = std::accumulate(result.extents.begin(), result.extents.end(), double{sizeof(T)},
+                                       [](double product, std::size_t extent) { return product * double(extent); });
+  require(bytes < 1e8 || bytes < static_cast<double>(available_memory(Device::cpu)), file_, ": the array '", name,
+          "' takes ", bytes / 1e9, " GB, which is more than the free memory");
+  result.values.resize(element_count(result.extents));
+  Handle const array(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT));
+  checked(H5Dread(array, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, result.values.data()), "read", name);
+  return result;
+}
+
+template <class T>
+void Group::reserve(std::string const& name, Extents const& extents) {
+  Handle const properties(H5Pcreate(H5P_DATASET_CREATE));
+  H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+  Handle const array(checked(
+      H5Dcreate2(handle_, name.c_str(), native_type<T>(), make_space(extents), with_parents(), properties, H5P_DEFAULT),
+      "create", name));
+}
+
+template <class T>
+void Group::write_rows(std::string const& name, std::size_t first, std::span<T const> values) {
+  if (values.empty()) return;
+  Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
+  Handle const space(H5Dget_space(array));
+  Extents part = extents_of(space);
+  std::size_t const row = part.empty() ? 0 : element_count({part.begin() + 1, part.end()});
+  require(row > 0 && values.size() % row == 0 && first + values.size() / row <= part[0], file_, ": ", values.size(),
+          " values do not fill rows of '", name, "' from row ", first);
+  part[0] = values.size() / row;
+  std::vector<hsize_t> const count(part.begin(), part.end());
+  std::vector<hsize_t> start(part.size(), 0);
+  start[0] = first;
+  H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+  checked(H5Dwrite(array, native_type<T>(), make_space(part), space, H5P_DEFAULT, values.data()), "write", name);
+  // Small writes wait in a buffer, and a failure to empty it on closing would go unseen.
+  checked(H5Dflush(array), "write", name);
+}
+
+void Group::flush() { checked(H5Fflush(handle_, H5F_SCOPE_LOCAL), "write", "/"); }
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define UNDERTOW_INSTANTIATE(T)                                        \
+  template Array<T> Group::read<T>(std::string const&) const;          \
+  template void Group::reserve<T>(std::string const&, Extents const&); \
+  template void Group::write_rows<T>(std::string const&, std::size_t, std::span<T const>);
+// NOLINTEND(bugprone-macro-parentheses)
+UNDERTOW_INSTANTIATE(float)
+UNDERTOW_INSTANTIATE(double)
+UNDERTOW_INSTANTIATE(std::int8_t)
+UNDERTOW_INSTANTIATE(std::int16_t)
+UNDERTOW_INSTANTIATE(std::int32_t)
+UNDERTOW_INSTANTIATE(std::uint32_t)
+UNDERTOW_INSTANTIATE(std::int64_t)
+
+}  // namespace undertow::hdf5
