@@ -1,0 +1,3 @@
+if(UNDERTOW_TOOLS)
+  include(fft.cmake)
+endif()

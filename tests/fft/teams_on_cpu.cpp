@@ -1,0 +1,4 @@
+// The GPU's mapping on teams of CPU threads, so that it is tested where there is no GPU.
+#include "fft/kernels/stage_kernel.hpp"
+
+template struct undertow::fft::Backend<float, undertow::CpuSpace, undertow::fft::Mapping::threads>;
