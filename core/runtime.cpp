@@ -1,9 +1,12 @@
 #include "core/runtime.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <exception>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -68,6 +71,11 @@ std::size_t available_memory([[maybe_unused]] Device device) {
   }
 #endif
   return available_host_memory();
+}
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
 }
 
 void for_each_on_host(char const* label, std::size_t count, std::function<void(std::size_t)> const& body) {

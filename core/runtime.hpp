@@ -33,6 +33,9 @@ int host_threads();
 /// Bytes that can still be allocated on the device; on the CPU, within the limit of the process's control group.
 std::size_t available_memory(Device device);
 
+/// Advice for host memory that is about to be filled: huge pages make the first touch several times cheaper.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
 /// Calls body(0) ... body(count - 1) on the CPU's threads, in any order, and rethrows the first exception.
 /// Items are handed out one at a time, so each should be worth a few microseconds.
 void for_each_on_host(char const* label, std::size_t count, std::function<void(std::size_t)> const& body);

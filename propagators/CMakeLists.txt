@@ -1,0 +1,37 @@
+# One object for each device, scheme, order and precision. The CPU's need no Kokkos header, and so no nvcc.
+set(generated ${PROJECT_BINARY_DIR}/generated/propagators)
+set(built "")
+foreach(scheme ${UNDERTOW_SCHEMES})
+  foreach(order ${UNDERTOW_ORDERS})
+    foreach(real ${UNDERTOW_PRECISIONS})
+      string(APPEND built " X(${scheme}, ${order}, ${real})")
+      foreach(Device Cpu Gpu)
+        string(TOLOWER ${Device} device)
+        set(source ${generated}/${device}_${scheme}_${order}_${real}.cpp)
+        file(CONFIGURE OUTPUT ${source} CONTENT [[
+#include "propagators/kernels/@device@_kernels.hpp"
+
+template struct undertow::@Device@Kernels<undertow::Scheme::@scheme@, @order@ / 2, @real@>;
+]] @ONLY)
+        list(APPEND ${device}_kernels ${source})
+      endforeach()
+    endforeach()
+  endforeach()
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/built_kernels.hpp CONTENT [[
+#pragma once
+
+#define UNDERTOW_BUILT_KERNELS(X)@built@
+]] @ONLY)
+
+undertow_library(kernels ${cpu_kernels} kernels/march_plan.cpp kernels/wavefront_plan.cpp geometry.cpp
+                 material_table.cpp taps.cpp)
+target_include_directories(undertow_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
+target_link_libraries(undertow_kernels PUBLIC undertow_core)
+set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
+
+undertow_library(propagators simulation.cpp)
+target_link_libraries(undertow_propagators PUBLIC undertow_kernels PRIVATE Kokkos::kokkos)
+if(UNDERTOW_HAS_CUDA)
+  target_sources(undertow_propagators PRIVATE ${gpu_kernels})
+endif()

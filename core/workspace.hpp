@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+#include <string>
+
+#include "core/kokkos.hpp"
+
+namespace undertow {
+
+template <class T, class Memory>
+using Span = Kokkos::View<T*, Memory, Kokkos::MemoryUnmanaged>;
+
+/// Owns labelled views. Asking for a label again reuses its view, so that repeated calls pay for no allocation.
+template <class Memory>
+class Workspace {
+ public:
+  /// Uninitialised. What was taken under this label before must be out of use.
+  template <class T>
+  Span<T, Memory> take(std::string const& label, std::size_t count) {
+    Bytes& view = views_[label];
+    if (std::size_t const bytes = count * sizeof(T); view.size() < bytes) {
+      view = {};
+      view = allocate("undertow::" + label, bytes);
+    }
+    return Span<T, Memory>(reinterpret_cast<T*>(view.data()), count);
+  }
+
+  template <class T, class Space>
+  T* zeros(Space const& space, std::string const& label, std::size_t count) {
+    Span<T, Memory> const view = take<T>(label, count);
+    Kokkos::deep_copy(space, view, T{});
+    return view.data();
+  }
+
+  template <class T, class Space>
+  T* copy_of(Space const& space, std::string const& label, std::vector<T> const& values);
+
+  /// Frees everything if more than this is held.
+  void trim(std::size_t most_bytes) {
+    std::size_t held = 0;
+    for (auto const& entry : views_) held += entry.second.size();
+    if (held > most_bytes) views_.clear();
+  }
+
+ private:
+  using Bytes = Kokkos::View<unsigned char*, Memory>;
+
+  static Bytes allocate(std::string const& label, std::size_t bytes) {
+    constexpr bool on_host = Kokkos::SpaceAccessibility<CpuSpace, Memory>::accessible;
+    constexpr std::size_t mebibyte = 1U << 20;
+    // Linux grants memory that it does not have, and kills the process that uses it.
+    if (bytes > 64 * mebibyte) {
+      std::size_t const free = available_memory(on_host ? Device::cpu : Device::cuda);
+      require(bytes <= free, "not enough memory on the ", on_host ? "CPU" : "GPU", ": ", label, " needs ",
+              bytes / mebibyte, " MiB, and ", free / mebibyte, " MiB are free");
+    }
+    Bytes view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes);
+    if constexpr (std::is_same_v<Memory, Kokkos::HostSpace>) prefer_huge_pages(view.data(), bytes);
+    return view;
+  }
+
+  std::map<std::string, Bytes> views_;
+};
+
+/// Copies between any two memories, in the order of the space's work, and waits for it.
+template <class ToMemory, class FromMemory, class Space>
+void copy_bytes(Space const& space, void* to, void const* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  Kokkos::deep_copy(space, Span<char, ToMemory>(static_cast<char*>(to), bytes),
+                    Span<char const, FromMemory>(static_cast<char const*>(from), bytes));
+  space.fence();
+}
+
+template <class Space, class T>
+void upload(Space const& space, T* device, T const* host, std::size_t count) {
+  copy_bytes<typename Space::memory_space, Kokkos::HostSpace>(space, device, host, count * sizeof(T));
+}
+
+template <class Space, class T>
+std::vector<T> download(Space const& space, T const* device, std::size_t count) {
+  std::vector<T> host(count);
+  copy_bytes<Kokkos::HostSpace, typename Space::memory_space>(space, host.data(), device, count * sizeof(T));
+  return host;
+}
+
+template <class Memory>
+template <class T, class Space>
+T* Workspace<Memory>::copy_of(Space const& space, std::string const& label, std::vector<T> const& values) {
+  T* const copy = take<T>(label, values.size()).data();
+  upload(space, copy, values.data(), values.size());
+  return copy;
+}
+
+}  // namespace undertow

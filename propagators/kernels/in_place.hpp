@@ -1,0 +1,180 @@
+// A site whose values all lie in the state's arrays, which it updates in place.
+#pragma once
+
+#include "propagators/kernels/rules.hpp"
+
+namespace undertow {
+
+/// What the packs of one row share during one step.
+template <class K, int Block>
+struct Row {
+  using Real = typename K::Real;
+  static constexpr int field_size = field_count(K::scheme) * K::parts * Block;
+  static constexpr int memory_size = memories_per_axis(K::scheme) * K::parts * Block;
+
+  int position[2];
+  bool in_layer[2];
+  int block, medium_block;
+  Real* fields;
+  Real* memories[3];
+  Step step;
+  std::int64_t snapshot[K::parts] = {};
+
+  UNDERTOW_INLINE Row(Problem<Real> const& problem, int shot, int k, int y, Step now)
+      : position{k, y},
+        in_layer{problem.layers[0].contains(k), has_axis(K::scheme, 1) && problem.layers[1].contains(y)},
+        block(problem.layout.block(shot, k, y)),
+        medium_block(problem.medium.per_shot ? block : problem.layout.block(0, k, y)),
+        fields(problem.state.fields + std::ptrdiff_t{block} * field_size),
+        step(now) {
+    unroll<3>([&](auto axis) {
+      int const first = problem.memory_layouts[axis].block(shot, axis == 0 ? problem.layers[0].rank(k) : k,
+                                                           axis == 1 ? problem.layers[1].rank(y) : y);
+      memories[axis] = problem.state.memories[axis] + std::ptrdiff_t{first} * memory_size;
+    });
+    if (K::tabulated || step.slot < 0) return;
+    unroll<K::parts>([&](auto i) {
+      int const stored = problem.snapshots.shots[i];
+      snapshot[i] = snapshot_origin(problem, i, step.slot, shot < stored ? shot : shot % stored) +
+                    (std::int64_t{k} * problem.cells[1] + y) * problem.cells[2];
+    });
+  }
+};
+
+/// One pack of a row. `Plain` promises a whole pack without layers and taps.
+template <class K, int Lanes, int Block, bool Plain>
+struct InPlace {
+  using Real = typename K::Real;
+  using Cells = Items<Real, Lanes, K::parts, Block>;
+  using Number = typename Cells::Number;
+  using RowOf = Row<K, Block>;
+
+  Problem<Real> const& problem;
+  RowOf const& row;
+  int column;  ///< the block, within the row
+  int first_lane;
+
+  /// Half a step: of H, or of E.
+  template <bool Electric>
+  UNDERTOW_INLINE void advance() {
+    each_field<K::scheme>([&](auto field) {
+      if constexpr (is_electric(field()) == Electric) {
+        constexpr int item = field_index(K::scheme, field());
+        Cells const cells = near<2, 0, RowOf::field_size>(row.fields, problem.layout, column, lane());
+        cells.set(item, update<K, field()>(*this, cells.get(item)));
+      }
+    });
+  }
+
+  template <Field F, int Axis, int Offset>
+  [[nodiscard]] UNDERTOW_INLINE Number operand() const {
+    constexpr Field source = operand_of(F, Axis);
+    auto const pack_at = [&](auto distance) {
+      constexpr int item = field_index(K::scheme, source);
+      constexpr int memory = memory_index(K::scheme, source, Axis);
+      Number const value =
+          near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).get(item);
+      return K::adjoint && in_layer<Axis>() ? value + memories<Axis, distance()>().get(memory) : value;
+    };
+    if constexpr (Axis == 2) {
+      return along_row<Offset, Lanes>(pack_at);
+    } else {
+      return pack_at(std::integral_constant<int, Offset>{});
+    }
+  }
+
+  template <int Axis>
+  [[nodiscard]] UNDERTOW_INLINE bool in_layer() const {
+    if constexpr (Plain) {
+      return false;
+    } else if constexpr (Axis == 2) {
+      return problem.layers[2].contains(x());
+    } else {
+      return row.in_layer[Axis];
+    }
+  }
+
+  template <Field F, int Axis>
+  [[nodiscard]] UNDERTOW_INLINE auto filter() const {
+    return filter_at<F, Axis, Lanes, Block>(problem, Axis == 2 ? x() : row.position[Axis % 2]);
+  }
+
+  template <Field F, int Axis>
+  [[nodiscard]] UNDERTOW_INLINE Number memory() const {
+    constexpr int item = memory_index(K::scheme, F, Axis);
+    return memories<Axis, 0>().get(item);
+  }
+
+  template <Field F, int Axis>
+  UNDERTOW_INLINE void set_memory(Number const& value) {
+    constexpr int item = memory_index(K::scheme, F, Axis);
+    memories<Axis, 0>().set(item, value);
+  }
+
+  template <Field F>
+  [[nodiscard]] UNDERTOW_INLINE auto sample() const {
+    return Sample<K, Lanes, Block, is_electric(F)>::take(problem.medium, row.medium_block + column, lane());
+  }
+
+  template <Field F>
+  [[nodiscard]] UNDERTOW_INLINE Cells poles() const {
+    constexpr int components = electric_count(K::scheme);
+    constexpr int component = field_index(K::scheme, F);
+    return {problem.state.poles + (block() * components + component) * problem.medium.pole_states() * Block + lane()};
+  }
+
+  template <Field F, int Item>
+  UNDERTOW_INLINE void add_to_sum(Number const& share) {
+    Cells const sums{problem.state.sums + block() * (sum_items * K::parts * Block) + lane()};
+    sums.set(Item, sums.get(Item) + share);
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return row.step.slot >= 0; }
+
+  [[nodiscard]] UNDERTOW_INLINE auto snapshots() const {
+    int const left = problem.cells[2] - x();
+    PackSnapshots<Real, Lanes, K::parts> place{{}, Plain || left > Lanes ? Lanes : left, problem.snapshots.bfloat16};
+    unroll<K::parts>([&](auto i) { place.index[i] = row.snapshot[i] + x(); });
+    return place;
+  }
+
+  template <Field F>
+  [[nodiscard]] UNDERTOW_INLINE Number stored_field() const {
+    return snapshots().read(problem.snapshots.fields, axis_of(F));
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && first_tap() != 0; }
+
+  [[nodiscard]] UNDERTOW_INLINE auto taps() const {
+    return PackTaps<Real, Lanes, K::parts>{problem.taps + first_tap(), lane(), row.step.time};
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE int lane() const { return first_lane; }
+  [[nodiscard]] static UNDERTOW_INLINE bool owns() { return true; }
+
+ private:
+  [[nodiscard]] UNDERTOW_INLINE std::ptrdiff_t block() const { return std::ptrdiff_t{row.block} + column; }
+  [[nodiscard]] UNDERTOW_INLINE int x() const { return column * Block + first_lane; }
+  [[nodiscard]] UNDERTOW_INLINE int first_tap() const { return read_only(problem.first_taps + block()); }
+
+  /// The pack `Distance` planes, rows or packs from a given one, in a row whose blocks have `Size` reals.
+  template <int Axis, int Distance, int Size>
+  static UNDERTOW_INLINE Cells near(Real* row_start, Layout const& layout, int own_column, int own_lane) {
+    Real* const own_block = row_start + std::ptrdiff_t{own_column} * Size;
+    if constexpr (Axis == 2) {
+      unsigned const from_previous = own_lane + Distance * Lanes + 4 * Block;
+      return {own_block + (static_cast<int>(from_previous / Block) - 4) * Size + from_previous % Block};
+    } else {
+      return {own_block + own_lane + std::ptrdiff_t{Axis == 0 ? layout.plane : layout.row} * (Distance * Size)};
+    }
+  }
+
+  template <int Axis, int Distance>
+  [[nodiscard]] UNDERTOW_INLINE Cells memories() const {
+    unsigned const i = Axis == 2 ? problem.layers[2].rank(x()) : x();
+    return near<Axis, Distance, RowOf::memory_size>(row.memories[Axis], problem.memory_layouts[Axis],
+                                                    Axis == 2 ? i / Block : column, Lanes == Block ? 0 : i % Block);
+  }
+};
+
+}  // namespace undertow

@@ -1,0 +1,369 @@
+// The GPU's schedule. A team marches a tile along axis 0, and takes each plane through several steps, its levels,
+// on the way. Neighbours along the march are in registers, and neighbours in the plane are shown in sheets of team
+// scratch. Tiles overlap and write a second state, so no team waits for another. It knows no physics.
+//
+// The components in the plane need sheets only of those along the march, and the reverse. So an iteration has two
+// stages, and two barriers, however many levels there are. When it takes in plane k of E, level l updates plane
+// k - trail(field) - l * lag of each field.
+#pragma once
+
+#include "propagators/kernels/delay.hpp"
+#include "propagators/kernels/march_column.hpp"
+
+namespace undertow {
+
+constexpr bool is_normal(Field field) { return axis_of(field) == 0; }
+
+constexpr int trail(Field field, int radius) {
+  int const lag = 2 * radius - 1;
+  if (is_normal(field)) return is_electric(field) ? lag + radius - 1 : lag - 1;
+  return is_electric(field) ? lag : radius;
+}
+
+/// The sheet of a level in which a field is shown along an axis. The adjoint filters it for each axis apart.
+constexpr int sheet_index(Scheme scheme, bool adjoint, int field, int axis) {
+  int index = 0;
+  for (int f = 0; f < field; ++f) {
+    int const terms = (has_term(scheme, Field(f), 1) ? 1 : 0) + (has_term(scheme, Field(f), 2) ? 1 : 0);
+    index += adjoint || terms == 0 ? terms : 1;
+  }
+  return index + (adjoint && axis == 2 && has_term(scheme, Field(field), 1) ? 1 : 0);
+}
+
+template <class K, MarchShape Shape>
+class March {
+  static constexpr int depth = Shape.depth, lanes = Shape.lanes, threads = Shape.threads;
+  static constexpr bool scratch_rings = Shape.scratch_rings;
+  static constexpr Scheme scheme = K::scheme;
+  static constexpr int lag = K::lag;
+  static constexpr int fields = field_count(scheme);
+  static constexpr int electric = electric_count(scheme);
+  static constexpr int terms = memories_per_axis(scheme);
+  static constexpr int sheets_per_level = sheet_index(scheme, K::adjoint, 6, 0);
+  static constexpr int sheet = threads + (has_axis(scheme, 1) ? (K::radius + 1) * 32 : 2 * K::radius);
+  static constexpr int delay = (depth - (K::adjoint ? 0 : 1)) * lag + 2;
+  static constexpr int oldest = depth * lag + K::radius;
+
+  // The first trails of the two kinds of field, and the last of E.
+  static constexpr int first_h = lag - 1 < K::radius ? lag - 1 : K::radius;
+  static constexpr int first_e = lag;
+  static constexpr int last_e = trail(has_field(scheme, Field::e0) ? Field::e0 : Field::e1, K::radius);
+
+ public:
+  using Real = typename K::Real;
+  using Launch = MarchLaunch<Real, depth>;
+  using P = Pack<Real, lanes>;
+  using Number = NumberOf<P, K::parts>;
+
+  static MarchJob job(Problem<Real> const& problem) {
+    int const ring = scratch_rings ? Ring::packs(terms) : 0;
+    int const extra = K::tabulated || (K::adjoint && scratch_rings) ? Ring::packs(extra_items(problem)) : 0;
+    MarchScratch const scratch{
+        sheet, depth * sheets_per_level * K::parts, {ring, has_axis(scheme, 1) ? ring : 0, ring}, extra, sizeof(P)};
+    return {scheme,        K::radius,        Shape, scratch, {problem.cells[0], problem.cells[1], problem.cells[2]},
+            problem.shots, problem.layers[2]};
+  }
+
+  /// The launch that begins with step `first` of the run.
+  static Launch launch(Problem<Real> const& problem, State<Real> const& next, MarchPlan const& plan, int first) {
+    Launch result{problem, next, plan, {}};
+    for (int level = 0; level < depth; ++level) result.steps[level] = problem.step(first + level);
+    return result;
+  }
+
+  template <class Team>
+  static UNDERTOW_INLINE void run(Launch const& launch, Team const& team, P* scratch) {
+    assume_team_scratch(scratch);
+    for (int i = team.team_rank(); i < launch.plan.scratch_packs; i += launch.plan.threads()) scratch[i] = P{};
+    team.team_barrier();
+
+    March march(launch, team.league_rank(), team.team_rank(), scratch);
+    int const halo = depth * lag;
+    int const begin = march.column_.first_plane > halo ? march.column_.first_plane - halo : 0;
+    int const end = march.column_.end_plane + halo + last_e - lag;
+    march.fetch(begin);
+    for (int k = begin; k < end; ++k) march.iterate(team, k);
+    await_fetches();
+  }
+
+ private:
+  using Ring = ScratchDelay<Real, lanes, K::parts, delay>;
+  template <int Count>
+  using Delay = std::conditional_t<scratch_rings, Ring, RegisterDelay<Number, Count, delay>>;
+  template <bool Electric>
+  using MediumSample = Sample<K, lanes, gpu_block, Electric>;
+
+  /// What an iteration reads from memory, one iteration before it is needed.
+  struct Inputs {
+    Number values[fields];
+    MediumSample<false> magnetic_medium;
+    MediumSample<true> electric_medium;
+    Number stored[depth][electric];
+    int first_tap;
+  };
+
+  /// E enters a whole step before its first update, since H needs it. So does its adjoint memory.
+  static UNDERTOW_INLINE constexpr int lead(Field field) { return is_electric(field) ? lag : 0; }
+  static UNDERTOW_INLINE constexpr int memory_lead(Field field) { return K::adjoint ? lead(field) : 0; }
+
+  static UNDERTOW_INLINE int extra_items(Problem<Real> const& problem) {
+    return K::tabulated ? electric * problem.medium.pole_states() : sum_items;
+  }
+
+  UNDERTOW_INLINE March(Launch const& launch, int team, int thread, P* scratch)
+      : launch_(launch), column_(launch.problem, launch.plan, team, thread), sheets_(scratch + column_.in_sheet) {
+    unroll<3>([&](auto axis) {
+      memories_[axis].place(scratch + launch.plan.ring_start[axis] + column_.in_ring[axis] * Ring::packs(terms), terms);
+    });
+    int const extra = extra_items(launch.problem);
+    extra_.place(scratch + launch.plan.extra_start + thread * Ring::packs(extra), extra);
+  }
+
+  UNDERTOW_INLINE void fetch(int k) {
+    Problem<Real> const& problem = launch_.problem;
+    each_field<scheme>([&](auto field) {
+      constexpr int index = field_index(scheme, field());
+      constexpr int behind = trail(field(), K::radius);
+      ahead_.values[index] = column_.template cells<Real const>(problem.state.fields, fields, k - behind + lead(field())).get(index);
+      each_term<scheme, field()>([&](auto axis) {
+        constexpr int item = memory_index(scheme, field(), axis());
+        int const plane = k - behind + memory_lead(field());
+        if (!column_.template in_layer<axis()>(plane) || !column_.in_grid(plane)) return;
+        memories_[axis].fetch(item, head_, column_.template memories<axis(), Real const>(problem.state.memories[axis], plane), item);
+      });
+      if constexpr (is_electric(field()) && K::tabulated) {
+        int const states = problem.medium.pole_states();
+        auto const source = column_.template cells<Real const>(problem.state.poles, electric * states, k - behind);
+        for (int i = index * states; i < (index + 1) * states; ++i) extra_.fetch(i, head_, source, i);
+      }
+      if constexpr (is_electric(field()) && K::adjoint) {
+        unroll<depth>([&](auto level) {
+          int const plane = k - behind - level * lag;
+          if (launch_.steps[level].slot < 0 || !column_.owns(plane)) return;
+          ahead_.stored[level][index] =
+              column_.snapshots(launch_.steps[level].slot, plane).read(problem.snapshots.fields, axis_of(field()));
+        });
+      }
+    });
+    ahead_.magnetic_medium = MediumSample<false>::take(problem.medium, column_.medium_block(k - first_h), column_.lane());
+    ahead_.electric_medium = MediumSample<true>::take(problem.medium, column_.medium_block(k - first_e), column_.lane());
+    ahead_.first_tap = read_only(problem.first_taps + column_.block(k));
+    if (K::adjoint && problem.snapshots.active && column_.owns(k - first_e)) {
+      auto const source = column_.cells(problem.state.sums, sum_items, k - first_e);
+      unroll<sum_items>([&](auto item) { extra_.fetch(item, head_, source, item); });
+    }
+  }
+
+  template <class Team>
+  UNDERTOW_INLINE void iterate(Team const& team, int k) {
+    await_fetches();
+    now_ = ahead_;
+    head_ = head_ + 1 == delay ? 0 : head_ + 1;
+    unroll<3>([&](auto axis) { memories_[axis].advance(); });
+    extra_.advance();
+    push(magnetic_medium_, now_.magnetic_medium);
+    push(electric_medium_, now_.electric_medium);
+    tapped_ = tapped_ << 1 | (now_.first_tap != 0 ? 1U : 0U);
+    fetch(k + 1);
+
+    stage<false>(k);
+    team.team_barrier();
+    stage<true>(k);
+    if (K::adjoint && launch_.problem.snapshots.active) {
+      constexpr int behind = last_e + (depth - 1) * lag;
+      if (column_.owns(k - behind)) {
+        auto const target = column_.cells(launch_.problem.state.sums, sum_items, k - behind);
+        unroll<sum_items>([&](auto item) { target.set(item, extra_.at(behind - first_e, head_).get(item)); });
+      }
+    }
+    team.team_barrier();
+  }
+
+  template <bool Normal>
+  UNDERTOW_INLINE void stage(int k) {
+    auto const each_of_stage = [](auto const& body) {
+      each_field<scheme>([&](auto field) {
+        if constexpr (is_normal(field()) == Normal) body(field);
+      });
+    };
+    each_of_stage([&](auto field) {
+      constexpr int index = field_index(scheme, field());
+      if constexpr (is_electric(field())) push(values_[0][index], now_.values[index]);
+    });
+    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template advance<field(), decltype(level)::value>(k); }); });
+    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template show<field(), decltype(level)::value>(k); }); });
+  }
+
+  template <Field F, int Level>
+  UNDERTOW_INLINE void advance(int k) {
+    constexpr int index = field_index(scheme, F);
+    constexpr int behind = trail(F, K::radius) + Level * lag;
+    Site<F, Level> site{*this, launch_.problem, k - behind};
+    Number const old = Level == 0 && !is_electric(F) ? now_.values[index] : values_[Level][index][lag];
+    push(values_[Level + 1][index], update<K, F>(site, old));
+    if constexpr (Level == depth - 1) {
+      if (site.owns()) store<F>(site);
+    }
+  }
+
+  template <Field F, class Last>
+  UNDERTOW_INLINE void store(Last& site) {
+    constexpr int index = field_index(scheme, F);
+    column_.cells(launch_.next.fields, fields, site.plane).set(index, values_[depth][index][0]);
+    each_term<scheme, F>([&](auto axis) {
+      constexpr int item = memory_index(scheme, F, axis());
+      if (!site.template in_layer<axis()>()) return;
+      column_.template memories<axis()>(launch_.next.memories[axis], site.plane).set(item, site.template memory<F, axis()>());
+    });
+    if constexpr (is_electric(F) && K::tabulated) {
+      int const states = launch_.problem.medium.pole_states();
+      auto const target = column_.cells(launch_.next.poles, electric * states, site.plane);
+      for (int i = 0; i < states; ++i) target.set(index * states + i, site.template poles<F>().get(i));
+    }
+  }
+
+  /// The age at which the other stage needs a field in a sheet.
+  static UNDERTOW_INLINE constexpr int shown_age(Field field) { return is_normal(field) ? 0 : lag - 1; }
+
+  /// Field F as the terms of a level see it along an axis, `Age` iterations after it was made. It lies in `plane`.
+  template <Field F, int Level, int Axis, int Age>
+  UNDERTOW_INLINE Number seen(int plane) {
+    constexpr int steps = is_electric(F) ? Level : Level + 1;
+    constexpr int index = field_index(scheme, F);
+    constexpr int item = memory_index(scheme, F, Axis);
+    Number const value = values_[steps][index][Age];
+    if constexpr (K::adjoint) {
+      if (column_.template in_layer<Axis>(plane)) return value + memories_[Axis].at(Level * lag + Age, head_).get(item);
+    }
+    return value;
+  }
+
+  template <Field F, int Level, int Axis>
+  [[nodiscard]] UNDERTOW_INLINE auto sheet_of(int offset) const {
+    constexpr int index = Level * sheets_per_level + sheet_index(scheme, K::adjoint, static_cast<int>(F), Axis);
+    return Items<Real, lanes, K::parts, sheet * lanes>{reinterpret_cast<Real*>(sheets_ + offset + index * K::parts * sheet)};
+  }
+
+  template <Field F, int Level>
+  UNDERTOW_INLINE void show(int k) {
+    each_term<scheme, F>([&](auto axis) {
+      if constexpr (axis() == 1 || (axis() == 2 && (K::adjoint || !has_term(scheme, F, 1)))) {
+        sheet_of<F, Level, axis()>(0).set(0, seen<F, Level, axis(), shown_age(F)>(k));
+      }
+    });
+  }
+
+  /// The rules' view of one field at one level.
+  template <Field Target, int Level>
+  struct Site {
+    using Number = March::Number;
+    static constexpr int behind = trail(Target, K::radius) + Level * lag;
+
+    March& march;
+    Problem<Real> const& problem;
+    int plane;
+
+    template <Field F, int Axis, int Offset>
+    [[nodiscard]] UNDERTOW_INLINE Number operand() const {
+      constexpr Field source = operand_of(F, Axis);
+      auto const in_plane = [&](auto distance) {
+        if constexpr (distance() == 0 && !K::adjoint) {
+          return march.template seen<source, Level, Axis, shown_age(source)>(plane);
+        } else {
+          return march.template sheet_of<source, Level, Axis>(Axis == 1 ? distance * march.launch_.plan.pitch : distance).get(0);
+        }
+      };
+      if constexpr (Axis == 0) {
+        return march.template seen<source, Level, 0, K::radius - (is_electric(F) ? 1 : 0) - Offset>(plane + Offset);
+      } else if constexpr (Axis == 1) {
+        return in_plane(std::integral_constant<int, Offset>{});
+      } else {
+        return along_row<Offset, lanes>(in_plane);
+      }
+    }
+
+    template <int Axis>
+    [[nodiscard]] UNDERTOW_INLINE bool in_layer() const {
+      return march.column_.template in_layer<Axis>(plane);
+    }
+
+    template <Field F, int Axis>
+    [[nodiscard]] UNDERTOW_INLINE auto filter() const {
+      return filter_at<F, Axis, lanes, gpu_block>(problem, Axis == 0 ? plane : march.column_.position[Axis]);
+    }
+
+    template <Field F, int Axis>
+    [[nodiscard]] UNDERTOW_INLINE Number memory() const {
+      constexpr int item = memory_index(scheme, F, Axis);
+      return march.memories_[Axis].at(Level * lag + memory_lead(F), march.head_).get(item);
+    }
+
+    template <Field F, int Axis>
+    UNDERTOW_INLINE void set_memory(Number const& value) {
+      constexpr int item = memory_index(scheme, F, Axis);
+      march.memories_[Axis].at(Level * lag + memory_lead(F), march.head_).set(item, value);
+    }
+
+    template <Field F>
+    [[nodiscard]] UNDERTOW_INLINE auto sample() const {
+      if constexpr (is_electric(F)) {
+        return march.electric_medium_[behind - first_e];
+      } else {
+        return march.magnetic_medium_[behind - first_h];
+      }
+    }
+
+    template <Field F>
+    [[nodiscard]] UNDERTOW_INLINE auto poles() const {
+      constexpr int component = field_index(scheme, F);
+      auto states = march.extra_.at(Level * lag, march.head_);
+      states.data += component * problem.medium.pole_states() * lanes;
+      return states;
+    }
+
+    template <Field F, int Item>
+    UNDERTOW_INLINE void add_to_sum(Number const& share) {
+      auto&& sums = march.extra_.at(behind - first_e, march.head_);
+      sums.set(Item, sums.get(Item) + share);
+    }
+
+    template <Field F>
+    [[nodiscard]] UNDERTOW_INLINE Number stored_field() const {
+      constexpr int component = field_index(scheme, F);
+      return march.now_.stored[Level][component];
+    }
+
+    [[nodiscard]] UNDERTOW_INLINE Step step() const { return march.launch_.steps[Level]; }
+    [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return step().slot >= 0 && owns(); }
+    [[nodiscard]] UNDERTOW_INLINE auto snapshots() const { return march.column_.snapshots(step().slot, plane); }
+    [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return (march.tapped_ >> behind & 1U) != 0; }
+    [[nodiscard]] UNDERTOW_INLINE int lane() const { return march.column_.lane(); }
+    [[nodiscard]] UNDERTOW_INLINE bool owns() const { return march.column_.owns(plane); }
+
+    [[nodiscard]] UNDERTOW_INLINE auto taps() const {
+      int const first = read_only(problem.first_taps + march.column_.block(plane));
+      return PackTaps<Real, lanes, K::parts>{problem.taps + first, lane(), step().time};
+    }
+  };
+
+  static_assert(oldest <= 32, "tapped_ has a bit for each plane in flight");
+
+  Launch const& launch_;
+  Column<K, lanes> column_;
+  P* sheets_;
+
+  Inputs ahead_ = {}, now_ = {};
+  Number values_[depth + 1][fields][lag + 1] = {};  ///< [steps taken][field][age]
+  MediumSample<false> magnetic_medium_[oldest] = {};
+  MediumSample<true> electric_medium_[oldest] = {};
+  Delay<terms> memories_[3];
+  std::conditional_t<K::tabulated, Ring, Delay<sum_items>> extra_;  ///< poles or sums
+  int head_ = 0;
+  unsigned tapped_ = 0;
+};
+
+/// The march that the GPU runs for a variant.
+template <class K>
+inline constexpr MarchShape shape_of = march_shape(K::scheme, K::radius, sizeof(typename K::Real), K::pass);
+
+}  // namespace undertow

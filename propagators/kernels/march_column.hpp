@@ -1,0 +1,122 @@
+// Where one marching thread's pack of cells lies, in every plane and array.
+#pragma once
+
+#include "propagators/kernels/march_plan.hpp"
+#include "propagators/kernels/rules.hpp"
+
+namespace undertow {
+
+/// What every team of one launch is told.
+template <class Real, int Depth>
+struct MarchLaunch {
+  Problem<Real> problem;
+  State<Real> next;  ///< receives the new state, since neighbouring teams still read the old
+  MarchPlan plan;
+  Step steps[Depth];
+};
+
+template <class K, int Lanes>
+class Column {
+ public:
+  using Real = typename K::Real;
+  template <class R>
+  using Cells = Items<R, Lanes, K::parts, gpu_block>;
+
+  int first_plane, end_plane;  ///< that the team owns
+  int position[3] = {};        ///< along axes 1 and 2
+  int in_sheet;                ///< the thread's pack in a sheet
+  int in_ring[3] = {};         ///< its place among the threads that keep the memories of an axis
+
+  UNDERTOW_INLINE Column(Problem<Real> const& problem, MarchPlan const& plan, int team, int thread) : problem_(problem) {
+    // Shots come first, so that teams that run together share the medium in cache.
+    int const shot = take_digit(team, problem.shots);
+    int const tile_x = take_digit(team, plan.axes[2].tiles);
+    int const tile_y = take_digit(team, plan.axes[1].tiles);
+    first_plane = team * plan.axes[0].owned;
+    end_plane = first_plane + plan.axes[0].owned;
+    if (end_plane > problem.cells[0]) end_plane = problem.cells[0];
+
+    int const row = has_axis(K::scheme, 1) ? thread / plan.axes[2].threads : 0;
+    int const along = thread - row * plan.axes[2].threads;
+    int const pack = plan.axes[2].start(tile_x) + along;
+    int const y = position[1] = has_axis(K::scheme, 1) ? plan.axes[1].start(tile_y) + row : 0;
+    int const x = position[2] = pack * Lanes;
+    in_sheet = ceil_div(K::radius, Lanes) + (has_axis(K::scheme, 1) ? K::radius + row : 0) * plan.pitch + along;
+
+    bool const inside = x < problem.cells[2] && y < problem.cells[1];
+    owner_ = inside && pack / plan.axes[2].owned == tile_x && y / plan.axes[1].owned == tile_y;
+    in_layer_[0] = inside;
+    in_layer_[1] = inside && has_axis(K::scheme, 1) && problem.layers[1].contains(y);
+    in_layer_[2] = inside && problem.layers[2].contains(x);
+
+    // A thread beyond the grid stays on the first block of the margin.
+    block_ = inside ? problem.layout.block(shot, 0, y) + x / gpu_block : 0;
+    stride_ = inside ? problem.layout.plane : 0;
+    to_medium_ = inside && !problem.medium.per_shot ? shot * problem.layout.shot : 0;
+
+    int const ranked_x = problem.layers[2].rank(x);
+    memory_lane_ = ranked_x % gpu_block;
+    memory_block_[0] = problem.memory_layouts[0].block(shot, 0, y) + x / gpu_block;
+    memory_block_[1] = problem.memory_layouts[1].block(shot, 0, problem.layers[1].rank(y)) + x / gpu_block;
+    memory_block_[2] = problem.memory_layouts[2].block(shot, 0, y) + ranked_x / gpu_block;
+    in_ring[0] = in_ring[1] = thread;
+    in_ring[2] = row * plan.ring_width + (ranked_x - problem.layers[2].rank(x - along * Lanes)) / Lanes;
+
+    unroll<K::parts>([&](auto i) {
+      snapshot_[i] = snapshot_origin(problem, i, 0, shot % problem.snapshots.shots[i]) +
+                     std::int64_t{y} * problem.cells[2] + x;
+    });
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE int lane() const { return static_cast<unsigned>(position[2]) % gpu_block; }
+
+  [[nodiscard]] UNDERTOW_INLINE bool in_grid(int k) const {
+    return static_cast<unsigned>(k) < static_cast<unsigned>(problem_.cells[0]);
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE bool owns(int k) const { return owner_ && k >= first_plane && k < end_plane; }
+
+  template <int Axis>
+  [[nodiscard]] UNDERTOW_INLINE bool in_layer(int k) const {
+    return (Axis != 0 || (in_grid(k) && problem_.layers[0].contains(k))) && in_layer_[Axis];
+  }
+
+  /// Planes beyond the grid fall on its margin of zeros.
+  [[nodiscard]] UNDERTOW_INLINE int block(int k) const {
+    return block_ + (k < -1 ? -1 : k > problem_.cells[0] ? problem_.cells[0] : k) * stride_;
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE int medium_block(int k) const { return block(k) - to_medium_; }
+
+  /// The cells of plane k in an array with this many items.
+  template <class R>
+  [[nodiscard]] UNDERTOW_INLINE Cells<R> cells(R* array, int items, int k) const {
+    return {array + lane() + std::ptrdiff_t{block(k)} * (items * K::parts * gpu_block)};
+  }
+
+  template <int Axis, class R>
+  [[nodiscard]] UNDERTOW_INLINE Cells<R> memories(R* array, int k) const {
+    constexpr int size = memories_per_axis(K::scheme) * K::parts * gpu_block;
+    int const plane = Axis == 0 ? problem_.layers[0].rank(k) : k;
+    std::ptrdiff_t const own = memory_block_[Axis] + plane * problem_.memory_layouts[Axis].plane;
+    return {array + (Axis == 2 ? memory_lane_ : lane()) + own * size};
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE auto snapshots(int slot, int k) const {
+    PackSnapshots<Real, Lanes, K::parts> place{
+        {}, Lanes == 1 ? 1 : problem_.cells[2] - position[2], problem_.snapshots.bfloat16};
+    std::int64_t const plane = std::int64_t{k} * problem_.cells[1] * problem_.cells[2];
+    unroll<K::parts>([&](auto i) { place.index[i] = snapshot_[i] + (snapshot_origin(problem_, i, slot, 0) + plane); });
+    return place;
+  }
+
+ private:
+  Problem<Real> const& problem_;
+  bool owner_;
+  bool in_layer_[3] = {};
+  int block_, stride_, to_medium_;
+  int memory_block_[3] = {}, memory_lane_;
+  std::int64_t snapshot_[K::parts] = {};
+};
+
+}  // namespace undertow

@@ -1,0 +1,121 @@
+// What a kernel is told: plain descriptions of arrays that the propagator owns.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/portable.hpp"
+#include "propagators/kernels/scheme.hpp"
+
+namespace undertow {
+
+/// Rows are cut into blocks of a SIMD register (CPU) or a warp (GPU). An array is [block][item][part][lane], so
+/// one pointer and constant offsets reach all that belongs to a cell. Margins of zeros, as deep as the stencil,
+/// follow each row, plane and shot, and spare the stencil any bounds test.
+struct Layout {
+  int row = 0, plane = 0, shot = 0, origin = 0;  ///< in blocks
+
+  [[nodiscard]] UNDERTOW_INLINE int block(int s, int k, int y) const { return origin + s * shot + k * plane + y * row; }
+};
+
+/// The planes of an axis that keep CPML memories, which are stored with the gap between them closed. Each side
+/// ends in as many planes without absorption as the stencil is deep.
+struct Layer {
+  int low_end = 0, high_begin = 0;
+
+  [[nodiscard]] UNDERTOW_INLINE bool contains(int i) const { return i < low_end || i >= high_begin; }
+
+  /// The number of planes of the layer before plane i.
+  [[nodiscard]] UNDERTOW_INLINE int rank(int i) const {
+    return i < low_end ? i : i < high_begin ? low_end : i - (high_begin - low_end);
+  }
+};
+
+/// The items of a CPML profile, for E and then for H.
+enum ProfileItem { profile_a, profile_b, profile_inverse_kappa, profile_items };
+
+/// The items of the running sums of an adjoint pass. They become gradients on division by gain and its square.
+enum SumItem { sum_for_decay, sum_for_gain, sum_items };
+
+template <class Real>
+struct State {
+  Real* fields = nullptr;
+  Real* memories[3] = {};
+  Real* poles = nullptr;  ///< in a medium of materials
+  Real* sums = nullptr;   ///< in an adjoint pass
+};
+
+template <class Real>
+struct Medium {
+  /// One value per cell: the items are decay and gain of E, each with the pass's parts, and then gain of H.
+  /// With an index: decay and gain of each field, then the coefficients of the poles of each component of E.
+  Real const* coefficients = nullptr;
+  std::uint32_t const* index = nullptr;  ///< per block, its entry in the coefficients
+  bool per_shot = false;
+  int real_poles = 0, complex_poles = 0;
+
+  [[nodiscard]] UNDERTOW_INLINE int pole_states() const { return real_poles + 2 * complex_poles; }
+  [[nodiscard]] UNDERTOW_INLINE int pole_coefficients() const { return 3 * pole_states(); }
+};
+
+enum class TapRole : std::uint8_t {
+  add,    ///< the series is added to the field
+  read,   ///< the field is written to the series
+  debit,  ///< the series was added to the field in the forward run; see image() in rules.hpp
+};
+
+/// Ties one part of one field in one cell to a time series. The taps of a block lie together.
+template <class Real>
+struct alignas(16) Tap {
+  Real* series;
+  int stride;
+  std::uint8_t lane, field;
+  TapRole role;
+  std::uint8_t part : 1, last : 1;
+};
+
+/// A window of a run's history. Each array is [slot][shot][axis 0][axis 1][axis 2], or null.
+struct Snapshots {
+  void* fields[2][3] = {};  ///< [part][component of E]
+  void* curls[2][3] = {};
+  int shots[2] = {1, 1};  ///< shot s of a reader uses the stored shot s mod this
+  int ratio = 1;          ///< the steps that this divides are kept
+  int first_slot = 0;
+  bool active = false;
+  bool bfloat16 = false;
+  bool by_parts = false;  ///< the reader has E alone, and reads the slot after the step's own
+};
+
+struct Step {
+  int time;
+  int slot;  ///< within the window of snapshots, or negative
+};
+
+template <class Real>
+struct Problem {
+  int cells[3] = {};
+  int shots = 0;
+  Real weights[3][4] = {};  ///< of the difference along each axis, over the cell size
+
+  Layout layout;
+  Layer layers[3];
+  Layout memory_layouts[3];
+  Real const* profiles[3] = {};  ///< blocked along their axis
+
+  State<Real> state;
+  Medium<Real> medium;
+  int const* first_taps = nullptr;  ///< per block; 0 for none
+  Tap<Real> const* taps = nullptr;
+  Snapshots snapshots;
+
+  int first_time = 0, time_direction = 1;
+
+  /// Step number `index` of the run.
+  [[nodiscard]] Step step(int index) const {
+    int const time = first_time + time_direction * index;
+    bool const kept = snapshots.active && time % snapshots.ratio == 0;
+    return {time, kept ? time / snapshots.ratio + (snapshots.by_parts ? 1 : 0) - snapshots.first_slot : -1};
+  }
+};
+
+}  // namespace undertow

@@ -1,0 +1,193 @@
+// The physics: how a step changes one field in one pack of cells. Every schedule calls update(), with a site that
+// knows where the values are kept. docs/method.md derives the rules.
+//
+// Forward, with D the staggered difference and m a term's CPML memory:
+//
+//     g = D operand        m <- b m + a g        K = sum of sign (g / kappa + m)        u <- decay u + gain K
+//
+// The adjoint, in the variables gain * lambda_E and -gain * lambda_H, is the same step with the CPML filter before
+// the difference. Its memories hold what the filter adds to a field, which is zero outside the layers.
+#pragma once
+
+#include "core/dual.hpp"
+#include "propagators/kernels/hooks.hpp"
+#include "propagators/kernels/medium.hpp"
+#include "propagators/kernels/problem.hpp"
+
+namespace undertow {
+
+template <class T>
+struct Filter {
+  T a, b, inverse_kappa;
+};
+
+/// The filter of plane i, or along axis 2 those of the pack that starts there.
+template <Field F, int Axis, int Lanes, int Block, class Real>
+UNDERTOW_INLINE auto filter_at(Problem<Real> const& problem, unsigned i) {
+  constexpr int first = is_electric(F) ? 0 : profile_items;
+  Real const* const items = problem.profiles[Axis] + (i / Block * 2 * profile_items + first) * Block + i % Block;
+  using T = std::conditional_t<Axis == 2, Pack<Real, Lanes>, Real>;
+  auto const item = [&](int index) { return read_only(reinterpret_cast<T const*>(items + index * Block)); };
+  return Filter<T>{item(profile_a), item(profile_b), item(profile_inverse_kappa)};
+}
+
+/// The operand `Offset` cells along axis 2, given pack_at(j), the pack j packs further along.
+template <int Offset, int Lanes, class PackAt>
+UNDERTOW_INLINE auto along_row(PackAt const& pack_at) {
+  constexpr int packs = (Offset + 4 * Lanes) / Lanes - 4;
+  constexpr int shift = Offset - packs * Lanes;
+  auto low = pack_at(std::integral_constant<int, packs>{});
+  if constexpr (shift != 0) {
+    auto const high = pack_at(std::integral_constant<int, packs + 1>{});
+    unroll<parts_of<decltype(low)>>([&](auto i) {
+      part<i()>(low) = straddle<shift>(part<i()>(low), part<i()>(high), std::make_integer_sequence<int, Lanes>{});
+    });
+  }
+  return low;
+}
+
+/// The derivative in one term of a field.
+template <class K, Field F, int Axis, class Site>
+UNDERTOW_INLINE auto derivative(Site const& site) {
+  // H lies half a cell further along the axis than the E that it is made from, and E half a cell before its H.
+  constexpr int shift = is_electric(F) ? 1 : 0;
+  typename Site::Number sum;
+  unroll<K::radius>([&](auto j) {
+    auto const term = site.problem.weights[Axis][j] * (site.template operand<F, Axis, j() + 1 - shift>() -
+                                                       site.template operand<F, Axis, -j() - shift>());
+    if constexpr (j() == 0) {
+      sum = term;
+    } else {
+      sum = sum + term;
+    }
+  });
+  return sum;
+}
+
+template <class K, Field F, class Site>
+UNDERTOW_INLINE auto curl(Site& site) {
+  using Number = typename Site::Number;
+  Number rising{};
+  Number falling{};
+  each_term<K::scheme, F>([&](auto axis) {
+    Number slope = derivative<K, F, axis()>(site);
+    if (!K::adjoint && site.template in_layer<axis()>()) {
+      auto const filter = site.template filter<F, axis()>();
+      Number const memory = filter.b * site.template memory<F, axis()>() + filter.a * slope;
+      site.template set_memory<F, axis()>(memory);
+      slope = filter.inverse_kappa * slope + memory;
+    }
+    (is_positive(F, axis()) ? rising : falling) = slope;
+  });
+  return rising - falling;
+}
+
+/// Advances the poles of a component, and returns what they add to it.
+template <class K, Field F, class Site, class Number>
+UNDERTOW_INLINE Number relax_poles(Site& site, Number const& old) {
+  auto const& medium = site.problem.medium;
+  auto const table = site.template sample<F>().template poles<F>(medium, site.lane());
+  auto const states = site.template poles<F>();
+  Number sum{};
+  int state = 0;
+  for (; state < medium.real_poles; ++state) {
+    Number const q = states.get(state);
+    sum = sum + table.get(3 * state) * q;
+    states.set(state, table.get(3 * state + 1) * q + table.get(3 * state + 2) * old);
+  }
+  for (; state < medium.pole_states(); state += 2) {
+    Number const real = states.get(state);
+    Number const imaginary = states.get(state + 1);
+    Number const decay_real = table.get(3 * state + 1);
+    Number const decay_imaginary = table.get(3 * state + 4);
+    sum = sum + table.get(3 * state) * real - table.get(3 * state + 3) * imaginary;
+    states.set(state, decay_real * real - decay_imaginary * imaginary + table.get(3 * state + 2) * old);
+    states.set(state + 1, decay_real * imaginary + decay_imaginary * real + table.get(3 * state + 5) * old);
+  }
+  return sum;
+}
+
+template <class K, Field F, class Site, class Number>
+UNDERTOW_INLINE Number step_forward(Site& site, Number const& old) {
+  Number const drive = curl<K, F>(site);
+  auto const material = site.template sample<F>().template coefficients<F>(site.problem.medium, site.lane());
+  Number value = scale(material.decay, old) + material.gain * drive;
+
+  if constexpr (is_electric(F) && K::tabulated) {
+    if (site.problem.medium.pole_states() > 0) value = value + relax_poles<K, F>(site, old);
+  }
+  if constexpr (is_electric(F) && !K::tabulated) {
+    if (site.has_snapshots()) {
+      auto const snapshots = site.snapshots();
+      snapshots.write(site.problem.snapshots.fields, axis_of(F), old);
+      snapshots.write(site.problem.snapshots.curls, axis_of(F), drive);
+    }
+  }
+  if ((is_electric(F) || K::tabulated) && site.has_taps()) {
+    auto const taps = site.taps();
+    value = value + taps.gather(F, TapRole::add);
+    if (site.owns()) taps.report(F, [value](int lane) { return decltype(taps)::pick(value, lane); });
+  }
+  return value;
+}
+
+/// Adds a step's share to the gradients, u E and gain u K.
+///
+/// With E alone, gain K(t) = E(t + 1) - decay E(t) - f(t), and the second sum is taken by parts: each E(t + 1) then
+/// meets only the change that this step makes to u. The sources f are debited at their taps, and the terms at the
+/// ends of a run are left to the propagator.
+template <Field F, class Site, class Number>
+UNDERTOW_INLINE void image(Site& site, Number const& old, Number const& change, Number const& value,
+                           Number const& gain) {
+  Number const field = site.template stored_field<F>();
+  Number for_decay;
+  Number for_gain;
+  if (site.problem.snapshots.by_parts) {
+    for_decay = old * field;
+    for_gain = change * field;
+    if (site.has_taps()) for_gain = for_gain - value * site.taps().gather(F, TapRole::debit);
+  } else {
+    for_decay = value * field;
+    for_gain = gain * value * site.snapshots().read(site.problem.snapshots.curls, axis_of(F));
+  }
+  site.template add_to_sum<F, sum_for_decay>(for_decay);
+  site.template add_to_sum<F, sum_for_gain>(for_gain);
+}
+
+template <class K, Field F, class Site, class Number>
+UNDERTOW_INLINE Number step_adjoint(Site& site, Number const& old) {
+  Number drive = curl<K, F>(site);
+  if (is_electric(F) && site.has_taps()) drive = drive + site.taps().gather(F, TapRole::add);
+  auto const material = site.template sample<F>().template coefficients<F>(site.problem.medium, site.lane());
+  Number const change = material.gain * drive;
+  Number const value = scale(material.decay, old) + change;
+
+  if constexpr (is_electric(F)) {
+    if (site.has_snapshots()) image<F>(site, old, change, value, material.gain);
+    if (site.has_taps() && site.owns()) {
+      using Taps = decltype(site.taps());
+      site.taps().report(
+          F, [value, gain = material.gain](int lane) { return quotient(Taps::pick(value, lane), Taps::pick(gain, lane)); });
+    }
+  }
+  each_term<K::scheme, F>([&](auto axis) {
+    if (!site.template in_layer<axis()>()) return;
+    auto const filter = site.template filter<F, axis()>();
+    auto const excess = filter.inverse_kappa - typename K::Real{1};
+    Number const memory = filter.b * (site.template memory<F, axis()>() - excess * old) + filter.a * value;
+    site.template set_memory<F, axis()>(excess * value + memory);
+  });
+  return value;
+}
+
+/// The value of field F after the step.
+template <class K, Field F, class Site, class Number>
+UNDERTOW_INLINE Number update(Site& site, Number const& old) {
+  if constexpr (K::adjoint) {
+    return step_adjoint<K, F>(site, old);
+  } else {
+    return step_forward<K, F>(site, old);
+  }
+}
+
+}  // namespace undertow

@@ -1,0 +1,110 @@
+#include "propagators/kernels/wavefront_plan.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <limits>
+
+namespace undertow {
+namespace {
+
+constexpr int deepest_round = 16;
+
+// Costs, as multiples of the time to update the same bytes in cache.
+constexpr double memory_cost = 3;
+constexpr double strip_cost_bytes = 512;     // to start on a row
+constexpr double stage_cost_bytes = 200000;  // for the threads to meet
+
+struct Shape {
+  std::array<int, 2> bands{1, 1};
+  int depth = 1, strip = 1;
+};
+
+/// The widest strip whose planes in flight fit the cache, made even over the band.
+int strip_width(WavefrontJob const& job, int width, int depth) {
+  auto const planes = static_cast<std::size_t>(std::min(job.extent[0], (depth + 1) * job.reach[0].lag() + 1));
+  auto const fitting = static_cast<int>(std::min<std::size_t>(job.cache_bytes / (planes * job.unit_bytes), 1U << 30));
+  int const slanted = width + depth * job.reach[1].lag();
+  if (fitting >= width) return slanted;
+  return ceil_div(slanted, ceil_div(slanted, std::max(fitting - job.reach[1].lag(), 1)));
+}
+
+/// The time of a step, relative to a perfectly shared one in cache.
+double cost(WavefrontJob const& job, Shape const& shape) {
+  int const pieces = shape.bands[0] * shape.bands[1];
+  auto const tasks = std::int64_t{job.shots} * pieces;
+  double const idling = static_cast<double>(round_up<std::int64_t>(tasks, job.workers)) / tasks;
+  double const piece_bytes = static_cast<double>(job.unit_bytes) * job.extent[0] * job.extent[1] / pieces;
+  int const width = ceil_div(job.extent[1], shape.bands[1]);
+
+  // The share of a step's data that comes from memory: once a round, and again on each slanted or cut edge.
+  double fetched = piece_bytes > job.cache_bytes ? 1. / shape.depth : 0;
+  if (shape.strip < width) fetched += static_cast<double>(job.reach[1].lag()) / shape.strip;
+  double meeting = 0;
+  for (int direction : {0, 1}) {
+    if (shape.bands[direction] == 1) continue;
+    fetched += 2. * job.reach[direction].lag() * (shape.bands[direction] - 1) / job.extent[direction];
+    meeting += (meeting == 0 ? 2 : 1) * stage_cost_bytes * job.workers / (piece_bytes * tasks * shape.depth);
+  }
+  double const starting = strip_cost_bytes / (static_cast<double>(job.unit_bytes) * std::min(shape.strip, width));
+  return (1 + memory_cost * fetched + starting) * idling + meeting;
+}
+
+Shape best_shape(WavefrontJob const& job) {
+  Shape best;
+  double least = std::numeric_limits<double>::infinity();
+  for (int depth = 1; depth <= std::min(deepest_round, std::max(job.steps, 1)); ++depth) {
+    // A band must outlast the round, and keep the gaps on its two sides apart.
+    auto const most_bands = [&](int direction) {
+      return std::clamp(job.extent[direction] / ((2 * depth + 1) * job.reach[direction].lag()), 1, job.workers);
+    };
+    for (int along = 1; along <= most_bands(0); ++along) {
+      for (int across = 1; across <= most_bands(1) && along * across <= job.workers; ++across) {
+        Shape const shape{{along, across}, depth, strip_width(job, ceil_div(job.extent[1], across), depth)};
+        if (double const time = cost(job, shape); time <= least) least = time, best = shape;
+      }
+    }
+  }
+  return best;
+}
+
+struct Interval {
+  Cut low, high;
+  bool is_gap;
+};
+
+std::vector<Interval> cut_axis(int extent, int bands) {
+  std::vector<Interval> intervals;
+  auto const border = [&](int i) { return static_cast<int>(std::int64_t{extent} * i / bands); };
+  for (int i = 0; i < bands; ++i) {
+    intervals.push_back({{border(i), i == 0 ? 0 : +1}, {border(i + 1), i + 1 == bands ? 0 : -1}, false});
+    if (i > 0) intervals.push_back({{border(i), -1}, {border(i), +1}, true});
+  }
+  return intervals;
+}
+
+}  // namespace
+
+WavefrontPlan plan_wavefront(WavefrontJob const& job) {
+  Shape const shape = best_shape(job);
+  WavefrontPlan plan{shape.depth, shape.strip, {}};
+  for (Interval const& along : cut_axis(job.extent[0], shape.bands[0])) {
+    for (Interval const& across : cut_axis(job.extent[1], shape.bands[1])) {
+      std::size_t const stage = (along.is_gap ? 1 : 0) + (across.is_gap ? 1 : 0);
+      plan.stages.resize(std::max(plan.stages.size(), stage + 1));
+      plan.stages[stage].push_back({{along.low, across.low}, {along.high, across.high}});
+    }
+  }
+  return plan;
+}
+
+std::size_t cache_per_core() {
+  if (char const* tuned = std::getenv("TUNE_CACHE")) return std::atol(tuned);
+  constexpr long usual = 512L * 1024;
+  return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), usual) * 3 / 4;
+}
+
+}  // namespace undertow

@@ -1,0 +1,117 @@
+// The two schedules, as a propagator drives them. Each fixes the layout that its kernels want.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+
+#include "core/denormals.hpp"
+#include "core/kokkos.hpp"
+#include "core/pack.hpp"
+#include "propagators/kernels/lookup.hpp"
+#include "propagators/kernels/march_plan.hpp"
+#include "propagators/kernels/medium.hpp"
+
+namespace undertow {
+
+template <class HostSpace, class RealType>
+class WavefrontSchedule {
+ public:
+  using Space = HostSpace;
+  using Real = RealType;
+  static constexpr int block = simd_bytes / sizeof(Real), granule = block;
+
+  /// At most `threads` step the fields; 0 means all.
+  WavefrontSchedule(Grid const& grid, Pass pass, int threads)
+      : kernel_(find_kernel<CpuKernels, Real>(grid.scheme, grid.order, pass)),
+        label_(kernel_label(grid.scheme, pass, "wavefront")),
+        scheme_(grid.scheme),
+        pass_(pass),
+        radius_(grid.order / 2),
+        threads_(threads) {}
+
+  [[nodiscard]] static bool needs_spare() { return false; }
+
+  void advance(Space const& space, Problem<Real> const& problem, State<Real>& /*spare*/, int steps) const {
+    int const workers = threads_ > 0 ? std::min(threads_, space.concurrency()) : space.concurrency();
+    WavefrontPlan const plan = plan_wavefront(job(problem, steps, workers));
+    int const between_meetings = plan.stages.size() == 1 ? steps : plan.depth;
+    for (int first = 0; first < steps; first += between_meetings) {
+      for (std::vector<Tile> const& tiles : plan.stages) {
+        std::atomic<std::int64_t> next_task = workers;
+        Kokkos::parallel_for(label_, Kokkos::RangePolicy<Space>(space, 0, workers).set_chunk_size(1),
+                             Stage{kernel_, problem, plan, tiles, first, std::min(first + between_meetings, steps), next_task});
+      }
+    }
+  }
+
+  /// Steps [first, end) on some tiles of every shot.
+  struct Stage {
+    CpuKernel<Real> kernel;
+    Problem<Real> const& problem;
+    WavefrontPlan const& plan;
+    std::vector<Tile> const& tiles;
+    int first, end;
+    std::atomic<std::int64_t>& next_task;
+
+    /// A worker begins with the task of its own number, whose cells it is likely to have in cache.
+    void operator()(int worker) const {
+      FlushDenormals const flush;
+      auto const count = static_cast<std::int64_t>(tiles.size());
+      for (std::int64_t task = worker; task < count * problem.shots; task = next_task++) {
+        for (int step = first; step < end; step += plan.depth) {
+          kernel(problem, {tiles[task % count], static_cast<int>(task / count), step, std::min(plan.depth, end - step), plan.strip});
+        }
+      }
+    }
+  };
+
+ private:
+  [[nodiscard]] WavefrontJob job(Problem<Real> const& problem, int steps, int workers) const {
+    bool const is_3d = has_axis(scheme_, 1);
+    int const parts = part_count(pass_);
+    int const columns = ceil_div(problem.cells[2], block);
+    int items = field_count(scheme_) * parts + electric_count(scheme_) * problem.medium.pole_states() + 1;  // 1: CPML
+    if (pass_ != Pass::materials) items += cell_medium_items(parts);
+    if (is_adjoint(pass_)) items += sum_items * parts;
+    return {{problem.cells[0], is_3d ? problem.cells[1] : columns},
+            {reach_along(0, scheme_, radius_, block), reach_along(1, scheme_, radius_, block)},
+            sizeof(Real) * block * items * (is_3d ? columns : 1),
+            problem.shots,
+            steps,
+            workers,
+            cache_per_core()};
+  }
+
+  CpuKernel<Real> kernel_;
+  std::string label_;
+  Scheme scheme_;
+  Pass pass_;
+  int radius_, threads_;
+};
+
+template <class GpuSpace, class RealType>
+class MarchSchedule {
+ public:
+  using Space = GpuSpace;
+  using Real = RealType;
+  static constexpr int block = gpu_block, granule = gpu_granule;
+
+  MarchSchedule(Grid const& grid, Pass pass, int /*threads*/)
+      : kernel_(find_kernel<GpuKernels, Real>(grid.scheme, grid.order, pass)),
+        marches_(march_shape(grid.scheme, grid.order / 2, sizeof(Real), pass).depth > 0) {}
+
+  [[nodiscard]] bool needs_spare() const { return marches_; }
+
+  void advance(Space const& space, Problem<Real>& problem, State<Real>& spare, int steps) const {
+    kernel_(space, problem, spare, steps);
+  }
+
+ private:
+  GpuKernel<Real> kernel_;
+  bool marches_;
+};
+
+template <class Space, class Real>
+using ScheduleFor = std::conditional_t<is_gpu<Space>, MarchSchedule<Space, Real>, WavefrontSchedule<Space, Real>>;
+
+}  // namespace undertow
