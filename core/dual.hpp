@@ -51,16 +51,16 @@ UNDERTOW_INLINE Dual<T> operator*(Constant const& a, Dual<T> const& b) {
   return {a * b.value, a * b.tangent};
 }
 
-/// a / b, and zero where b is zero.
-template <class Real>
-UNDERTOW_INLINE Real quotient(Real a, Real b) {
-  return b == 0 ? 0 : a / b;
+template <class T>
+UNDERTOW_INLINE Dual<T> operator/(Dual<T> const& a, Dual<T> const& b) {
+  T const value = a.value / b.value;
+  return {value, (a.tangent - value * b.tangent) / b.value};
 }
 
-template <class Real>
-UNDERTOW_INLINE Dual<Real> quotient(Dual<Real> const& a, Dual<Real> const& b) {
-  Real const value = quotient(a.value, b.value);
-  return {value, quotient(a.tangent - value * b.tangent, b.value)};
+/// a / b for scalars, and zero where b is zero.
+template <class Number>
+UNDERTOW_INLINE Number quotient(Number const& a, Number const& b) {
+  return part<0>(b) == 0 ? Number{} : a / b;
 }
 
 /// Numbers in memory: each part of each item is a pack, `Stride` reals after the last.

@@ -18,6 +18,9 @@ enum class Scheme { tm, te, em3d };
 
 enum class Precision { float32, float64 };
 
+template <class Real>
+inline constexpr Precision precision_of = sizeof(Real) == 4 ? Precision::float32 : Precision::float64;
+
 constexpr std::string_view name(Scheme scheme) {
   return scheme == Scheme::tm ? "tm" : scheme == Scheme::te ? "te" : "3d";
 }

@@ -6,8 +6,10 @@
 #include <cstddef>
 #include <string>
 #include <type_traits>
+#include <vector>
 
 #include "core/error.hpp"
+#include "core/grid.hpp"
 #include "core/runtime.hpp"
 
 namespace undertow {
@@ -29,6 +31,37 @@ decltype(auto) on_device(Device device, Body&& body) {
   require(device == Device::cpu, "this build has no CUDA; build with the `cuda` preset (see docs/building.md)");
   return body(CpuSpace());
 }
+
+/// Calls body(space, a real of the precision).
+template <class Body>
+auto on_device(Device device, Precision precision, Body const& body) {
+  return on_device(device, [&](auto const& space) {
+    return precision == Precision::float32 ? body(space, float{}) : body(space, double{});
+  });
+}
+
+/// Host memory that the space can copy to and from beside its computation.
+template <class Space>
+struct StagingMemory {
+  using type = Kokkos::HostSpace;
+};
+
+/// An instance whose work overlaps that of `space`: on a GPU, a second stream.
+template <class Space>
+Space second_instance(Space const& space) {
+  return space;
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+template <>
+struct StagingMemory<Kokkos::Cuda> {
+  using type = Kokkos::CudaHostPinnedSpace;
+};
+
+inline Kokkos::Cuda second_instance(Kokkos::Cuda const& space) {
+  return Kokkos::Experimental::partition_space(space, std::vector<int>{1})[0];
+}
+#endif
 
 inline void initialize_kokkos(int threads, int gpu) {
 #if KOKKOS_VERSION >= 30700

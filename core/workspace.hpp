@@ -1,8 +1,7 @@
 #pragma once
 
-#include <cstdint>
+#include <cstring>
 #include <map>
-#include <vector>
 #include <string>
 
 #include "core/kokkos.hpp"
@@ -17,25 +16,14 @@ template <class Memory>
 class Workspace {
  public:
   /// Uninitialised. What was taken under this label before must be out of use.
-  template <class T>
-  Span<T, Memory> take(std::string const& label, std::size_t count) {
+  unsigned char* take(std::string const& label, std::size_t bytes) {
     Bytes& view = views_[label];
-    if (std::size_t const bytes = count * sizeof(T); view.size() < bytes) {
+    if (view.size() < bytes) {
       view = {};
       view = allocate("undertow::" + label, bytes);
     }
-    return Span<T, Memory>(reinterpret_cast<T*>(view.data()), count);
-  }
-
-  template <class T, class Space>
-  T* zeros(Space const& space, std::string const& label, std::size_t count) {
-    Span<T, Memory> const view = take<T>(label, count);
-    Kokkos::deep_copy(space, view, T{});
     return view.data();
   }
-
-  template <class T, class Space>
-  T* copy_of(Space const& space, std::string const& label, std::vector<T> const& values);
 
   /// Frees everything if more than this is held.
   void trim(std::size_t most_bytes) {
@@ -68,29 +56,13 @@ class Workspace {
 template <class ToMemory, class FromMemory, class Space>
 void copy_bytes(Space const& space, void* to, void const* from, std::size_t bytes) {
   if (bytes == 0) return;
-  Kokkos::deep_copy(space, Span<char, ToMemory>(static_cast<char*>(to), bytes),
-                    Span<char const, FromMemory>(static_cast<char const*>(from), bytes));
-  space.fence();
-}
-
-template <class Space, class T>
-void upload(Space const& space, T* device, T const* host, std::size_t count) {
-  copy_bytes<typename Space::memory_space, Kokkos::HostSpace>(space, device, host, count * sizeof(T));
-}
-
-template <class Space, class T>
-std::vector<T> download(Space const& space, T const* device, std::size_t count) {
-  std::vector<T> host(count);
-  copy_bytes<Kokkos::HostSpace, typename Space::memory_space>(space, host.data(), device, count * sizeof(T));
-  return host;
-}
-
-template <class Memory>
-template <class T, class Space>
-T* Workspace<Memory>::copy_of(Space const& space, std::string const& label, std::vector<T> const& values) {
-  T* const copy = take<T>(label, values.size()).data();
-  upload(space, copy, values.data(), values.size());
-  return copy;
+  if constexpr (is_gpu<Space>) {
+    Kokkos::deep_copy(space, Span<char, ToMemory>(static_cast<char*>(to), bytes),
+                      Span<char const, FromMemory>(static_cast<char const*>(from), bytes));
+    space.fence();
+  } else {
+    std::memcpy(to, from, bytes);
+  }
 }
 
 }  // namespace undertow

@@ -24,8 +24,8 @@ file(CONFIGURE OUTPUT ${generated}/built_kernels.hpp CONTENT [[
 #define UNDERTOW_BUILT_KERNELS(X)@built@
 ]] @ONLY)
 
-undertow_library(kernels ${cpu_kernels} kernels/march_plan.cpp kernels/wavefront_plan.cpp geometry.cpp
-                 material_table.cpp taps.cpp)
+undertow_library(kernels ${cpu_kernels} kernels/march_plan.cpp kernels/wavefront_plan.cpp
+                 capabilities.cpp geometry.cpp material_table.cpp taps.cpp)
 target_include_directories(undertow_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
 target_link_libraries(undertow_kernels PUBLIC undertow_core)
 set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
@@ -35,3 +35,5 @@ target_link_libraries(undertow_propagators PUBLIC undertow_kernels PRIVATE Kokko
 if(UNDERTOW_HAS_CUDA)
   target_sources(undertow_propagators PRIVATE ${gpu_kernels})
 endif()
+
+add_subdirectory(c_api)

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string>
 
-#include "core/kokkos.hpp"
+#include "core/executor.hpp"
 #include "propagators/geometry.hpp"
 
 namespace undertow {
@@ -35,6 +35,10 @@ struct Strides {
   static Strides dense(std::array<int, 3> const& cells, bool per_shot = true) {
     std::int64_t const plane = std::int64_t{cells[1]} * cells[2];
     return {per_shot ? plane * cells[0] : 0, plane, cells[2], 0};
+  }
+
+  static Strides dense(Grid const& grid, bool per_shot = true) {
+    return dense(std::array{grid.axes[0].cells, grid.axes[1].cells, grid.axes[2].cells}, per_shot);
   }
 
   [[nodiscard]] std::int64_t along(int axis) const { return axis == 0 ? plane : axis == 1 ? row : 1; }
@@ -75,7 +79,7 @@ struct CellLoop {
 
 /// Calls body(place, item) in a box of each shot. The items of a cell are taken in order, by one thread.
 template <int Block, class Space, class Body>
-void for_each_cell(Space const& space, std::string const& label, int shots, Box const& box, int items, Body const& body) {
+void for_each_cell(Executor<Space> const& executor, std::string const& label, int shots, Box const& box, int items, Body const& body) {
   CellLoop<Block, !is_gpu<Space>, Body> loop{body, items, {}, {}};
   for (int axis = 0; axis < 3; ++axis) {
     loop.low[axis] = box.low[axis];
@@ -83,7 +87,7 @@ void for_each_cell(Space const& space, std::string const& label, int shots, Box 
     if (loop.extent[axis] <= 0) return;
   }
   std::int64_t const count = std::int64_t{shots} * loop.extent[0] * loop.extent[1] * (is_gpu<Space> ? loop.extent[2] : 1);
-  Kokkos::parallel_for("undertow::" + label, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count), loop);
+  executor.for_each(label, count, loop);
 }
 
 enum class Copy { in, out };
@@ -108,9 +112,9 @@ struct CopyCells {
   }
 
   template <class Space>
-  void run(Space const& space, int shots, Box const& box) const {
+  void run(Executor<Space> const& executor, int shots, Box const& box) const {
     if (std::count(arrays, arrays + most_items, nullptr) == most_items) return;
-    for_each_cell<Block>(space, Direction == Copy::in ? "copy_in" : "copy_out", shots, box, own.items, *this);
+    for_each_cell<Block>(executor, Direction == Copy::in ? "copy_in" : "copy_out", shots, box, own.items, *this);
   }
 };
 

@@ -40,14 +40,6 @@ class Runs {
   std::unordered_map<std::string_view, std::uint32_t> entries_;
 };
 
-std::vector<Field> fields_of(Scheme scheme) {
-  std::vector<Field> fields;
-  for (int f = 0; f < 6; ++f) {
-    if (has_field(scheme, static_cast<Field>(f))) fields.push_back(static_cast<Field>(f));
-  }
-  return fields;
-}
-
 std::vector<std::uint32_t> index_blocks(Geometry const& geometry, MaterialMap const& map, Runs& runs) {
   std::vector<Field> const fields = fields_of(geometry.grid().scheme);
   std::array<int, 3> const cells = geometry.box().high;

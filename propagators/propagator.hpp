@@ -5,20 +5,12 @@
 #include <utility>
 #include <vector>
 
-#include "core/workspace.hpp"
+#include "core/executor.hpp"
 #include "propagators/cells.hpp"
 #include "propagators/schedules.hpp"
 #include "propagators/taps.hpp"
 
 namespace undertow {
-
-/// Where work is done. All of it is ordered on `space`.
-template <class Space>
-struct Executor {
-  Space space;
-  Workspace<typename Space::memory_space>& workspace;
-  int threads = 0;  ///< the most that step the fields on a CPU; 0 for all
-};
 
 struct MarkTaps {
   BlockTaps const* blocks;
@@ -39,7 +31,7 @@ class Propagator {
       : executor_(std::move(executor)),
         geometry_(grid, block, Schedule::granule),
         pass_(pass),
-        schedule_(grid, pass, executor_.threads) {
+        schedule_(grid, pass) {
     problem_.layout = geometry_.layout();
     std::vector<Real> profiles;
     std::size_t starts[3] = {};
@@ -54,7 +46,7 @@ class Propagator {
       starts[axis] = profiles.size();
       profiles.insert(profiles.end(), profile.begin(), profile.end());
     }
-    Real const* const all = workspace().copy_of(space(), "profiles", profiles);
+    Real const* const all = executor_.copy_of("profiles", profiles);
     for (int axis = 0; axis < 3; ++axis) problem_.profiles[axis] = all + starts[axis];
     problem_.time_direction = is_adjoint(pass) ? -1 : 1;
   }
@@ -74,11 +66,11 @@ class Propagator {
   /// Replaces the taps. Their series are on the device.
   void set_taps(std::vector<Tie<Real>> const& ties) {
     TapTable<Real> const table = sort_taps(geometry_, problem_.shots, ties);
-    space().fence();
-    problem_.taps = workspace().copy_of(space(), "taps", table.taps);
-    BlockTaps const* const blocks = workspace().copy_of(space(), "tapped_blocks", table.blocks);
-    int* const first = workspace().template zeros<int>(space(), "first_taps", Geometry::blocks(problem_.layout, problem_.shots));
-    Kokkos::parallel_for("undertow::mark_taps", Kokkos::RangePolicy<Space>(space(), 0, table.blocks.size()), MarkTaps{blocks, first});
+    executor_.space.fence();
+    problem_.taps = executor_.copy_of("taps", table.taps);
+    BlockTaps const* const blocks = executor_.copy_of("tapped_blocks", table.blocks);
+    int* const first = executor_.template zeros<int>("first_taps", Geometry::blocks(problem_.layout, problem_.shots));
+    executor_.for_each("mark_taps", table.blocks.size(), MarkTaps{blocks, first});
     problem_.first_taps = first;
   }
 
@@ -88,7 +80,13 @@ class Propagator {
     if (problem_.first_taps == nullptr) set_taps({});
     problem_.first_time = first_time;
     problem_.snapshots = snapshots;
-    schedule_.advance(space(), problem_, spare_, steps);
+    schedule_.advance(executor_, problem_, spare_, steps);
+  }
+
+  /// Calls body(place, item) in a box of every shot.
+  template <class Body>
+  void for_each_cell(std::string const& label, Box const& box, int items, Body const& body) const {
+    undertow::for_each_cell<block>(executor_, label, shots(), box, items, body);
   }
 
   // The arrays of the present state. A step may move them.
@@ -99,8 +97,7 @@ class Propagator {
     return {problem_.state.memories[axis], problem_.memory_layouts[axis], memories_per_axis(scheme()) * parts()};
   }
 
-  [[nodiscard]] Space const& space() const { return executor_.space; }
-  [[nodiscard]] auto& workspace() const { return executor_.workspace; }
+  [[nodiscard]] Executor<Space> const& executor() const { return executor_; }
   [[nodiscard]] Geometry const& geometry() const { return geometry_; }
   [[nodiscard]] Problem<Real> const& problem() const { return problem_; }
   [[nodiscard]] Scheme scheme() const { return geometry_.grid().scheme; }
@@ -111,7 +108,7 @@ class Propagator {
   [[nodiscard]] int pole_items() const { return electric_count(scheme()) * problem_.medium.pole_states(); }
 
   Real* zeros(std::string const& label, Layout const& layout, int items) {
-    return workspace().template zeros<Real>(space(), label, Geometry::blocks(layout, problem_.shots) * items * block);
+    return executor_.template zeros<Real>(label, Geometry::blocks(layout, problem_.shots) * items * block);
   }
 
   State<Real> zero_state(std::string const& prefix) {

@@ -5,7 +5,7 @@
 #include <atomic>
 
 #include "core/denormals.hpp"
-#include "core/kokkos.hpp"
+#include "core/executor.hpp"
 #include "core/pack.hpp"
 #include "propagators/kernels/lookup.hpp"
 #include "propagators/kernels/march_plan.hpp"
@@ -20,25 +20,23 @@ class WavefrontSchedule {
   using Real = RealType;
   static constexpr int block = simd_bytes / sizeof(Real), granule = block;
 
-  /// At most `threads` step the fields; 0 means all.
-  WavefrontSchedule(Grid const& grid, Pass pass, int threads)
+  WavefrontSchedule(Grid const& grid, Pass pass)
       : kernel_(find_kernel<CpuKernels, Real>(grid.scheme, grid.order, pass)),
         label_(kernel_label(grid.scheme, pass, "wavefront")),
         scheme_(grid.scheme),
         pass_(pass),
-        radius_(grid.order / 2),
-        threads_(threads) {}
+        radius_(grid.order / 2) {}
 
   [[nodiscard]] static bool needs_spare() { return false; }
 
-  void advance(Space const& space, Problem<Real> const& problem, State<Real>& /*spare*/, int steps) const {
-    int const workers = threads_ > 0 ? std::min(threads_, space.concurrency()) : space.concurrency();
+  void advance(Executor<Space> const& executor, Problem<Real> const& problem, State<Real>& /*spare*/, int steps) const {
+    int const workers = executor.workers();
     WavefrontPlan const plan = plan_wavefront(job(problem, steps, workers));
     int const between_meetings = plan.stages.size() == 1 ? steps : plan.depth;
     for (int first = 0; first < steps; first += between_meetings) {
       for (std::vector<Tile> const& tiles : plan.stages) {
         std::atomic<std::int64_t> next_task = workers;
-        Kokkos::parallel_for(label_, Kokkos::RangePolicy<Space>(space, 0, workers).set_chunk_size(1),
+        Kokkos::parallel_for(label_, Kokkos::RangePolicy<Space>(executor.space, 0, workers).set_chunk_size(1),
                              Stage{kernel_, problem, plan, tiles, first, std::min(first + between_meetings, steps), next_task});
       }
     }
@@ -71,7 +69,7 @@ class WavefrontSchedule {
     int const parts = part_count(pass_);
     int const columns = ceil_div(problem.cells[2], block);
     int items = field_count(scheme_) * parts + electric_count(scheme_) * problem.medium.pole_states() + 1;  // 1: CPML
-    if (pass_ != Pass::materials) items += cell_medium_items(parts);
+    if (pass_ != Pass::materials) items += cell_medium_items(medium_part_count(pass_));
     if (is_adjoint(pass_)) items += sum_items * parts;
     return {{problem.cells[0], is_3d ? problem.cells[1] : columns},
             {reach_along(0, scheme_, radius_, block), reach_along(1, scheme_, radius_, block)},
@@ -86,7 +84,7 @@ class WavefrontSchedule {
   std::string label_;
   Scheme scheme_;
   Pass pass_;
-  int radius_, threads_;
+  int radius_;
 };
 
 template <class GpuSpace, class RealType>
@@ -96,14 +94,14 @@ class MarchSchedule {
   using Real = RealType;
   static constexpr int block = gpu_block, granule = gpu_granule;
 
-  MarchSchedule(Grid const& grid, Pass pass, int /*threads*/)
+  MarchSchedule(Grid const& grid, Pass pass)
       : kernel_(find_kernel<GpuKernels, Real>(grid.scheme, grid.order, pass)),
         marches_(march_shape(grid.scheme, grid.order / 2, sizeof(Real), pass).depth > 0) {}
 
   [[nodiscard]] bool needs_spare() const { return marches_; }
 
-  void advance(Space const& space, Problem<Real>& problem, State<Real>& spare, int steps) const {
-    kernel_(space, problem, spare, steps);
+  void advance(Executor<Space> const& executor, Problem<Real>& problem, State<Real>& spare, int steps) const {
+    kernel_(executor.space, problem, spare, steps);
   }
 
  private:

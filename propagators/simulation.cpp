@@ -19,11 +19,11 @@ template <class Space, class Real>
 class EngineOn final : public Simulation::Engine {
  public:
   EngineOn(Space const& space, SimulationSetup const& setup)
-      : propagator_({space, workspace_}, setup.grid, Pass::materials), media_(setup.medium.media) {
+      : executor_{space, workspace_}, propagator_(executor_, setup.grid, Pass::materials), media_(setup.medium.media) {
     ProfilingRegion const region("undertow::simulation::medium");
     MaterialTable<Real> const table = tabulate<Real>(propagator_.geometry(), setup.medium);
-    medium_ = {workspace_.copy_of(space, "materials", table.coefficients),
-               workspace_.copy_of(space, "material_index", table.index), media_ > 1, table.real_poles, table.complex_poles};
+    medium_ = {executor_.copy_of("materials", table.coefficients),
+               executor_.copy_of("material_index", table.index), media_ > 1, table.real_poles, table.complex_poles};
   }
 
   void start(Batch const& batch) override {
@@ -44,12 +44,12 @@ class EngineOn final : public Simulation::Engine {
     for (int done = 0; done < steps; done += buffered_steps) {
       int const count = std::min(buffered_steps, steps - done);
       auto const amounts = sources.subspan(done * sources_.count, count * sources_.count);
-      upload(propagator_.space(), sources_.samples, std::vector<Real>(amounts.begin(), amounts.end()).data(), amounts.size());
+      executor_.upload(sources_.samples, std::vector<Real>(amounts.begin(), amounts.end()).data(), amounts.size());
       propagator_.advance(0, count);
-      std::ranges::copy(download(propagator_.space(), receivers_.samples, count * receivers_.count),
+      std::ranges::copy(executor_.download(receivers_.samples, count * receivers_.count),
                         receivers.begin() + done * receivers_.count);
     }
-    propagator_.space().fence();
+    executor_.space.fence();
   }
 
   std::vector<double> field(int shot, Field field) override {
@@ -60,10 +60,10 @@ class EngineOn final : public Simulation::Engine {
 
     CopyCells<Real, ScheduleFor<Space, Real>::block, Copy::out> copy{propagator_.fields(), Strides::dense(geometry.box().high)};
     copy.own.layout.origin = copy.own.layout.block(shot, 0, 0);
-    Real* const dense = workspace_.template take<Real>("field", cells).data();
+    Real* const dense = executor_.template take<Real>("field", cells);
     copy.arrays[field_index(propagator_.scheme(), field)] = dense;
-    copy.run(propagator_.space(), 1, geometry.box());
-    std::vector<Real> const values = download(propagator_.space(), dense, cells);
+    copy.run(executor_, 1, geometry.box());
+    std::vector<Real> const values = executor_.download(dense, cells);
     return {values.begin(), values.end()};
   }
 
@@ -76,7 +76,7 @@ class EngineOn final : public Simulation::Engine {
   };
 
   Series tie(std::vector<Point> const& points, TapRole role, std::string const& label, std::vector<Tie<Real>>& ties) {
-    Series const series{workspace_.template take<Real>(label, points.size() * buffered_steps).data(), points.size()};
+    Series const series{executor_.template take<Real>(label, points.size() * buffered_steps), points.size()};
     for (std::size_t i = 0; i < points.size(); ++i) {
       ties.push_back({points[i], role, 0, series.samples + i, static_cast<int>(points.size())});
     }
@@ -84,24 +84,17 @@ class EngineOn final : public Simulation::Engine {
   }
 
   Workspace<typename Space::memory_space> workspace_;
+  Executor<Space> executor_;
   Propagator<ScheduleFor<Space, Real>> propagator_;
   Medium<Real> medium_;
   int media_;
   Series sources_, receivers_;
 };
 
-/// Calls body(space, a real of the precision).
-template <class Body>
-auto dispatch(Device device, Precision precision, Body const& body) {
-  return on_device(device, [&](auto const& space) {
-    return precision == Precision::float32 ? body(space, float{}) : body(space, double{});
-  });
-}
-
 }  // namespace
 
 Simulation::Simulation(SimulationSetup const& setup)
-    : engine_(dispatch(setup.device, setup.precision, [&](auto space, auto real) -> std::unique_ptr<Engine> {
+    : engine_(on_device(setup.device, setup.precision, [&](auto space, auto real) -> std::unique_ptr<Engine> {
         return std::make_unique<EngineOn<decltype(space), decltype(real)>>(space, setup);
       })) {}
 
@@ -110,10 +103,10 @@ Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 
 std::size_t Simulation::bytes_per_shot(Device device, Precision precision, Grid const& grid, int pole_states) {
-  return dispatch(device, precision, [&](auto space, auto real) {
+  return on_device(device, precision, [&](auto space, auto real) {
     using Schedule = ScheduleFor<decltype(space), decltype(real)>;
     Geometry const geometry(grid, Schedule::block, Schedule::granule);
-    int const states = Schedule(grid, Pass::materials, 0).needs_spare() ? 2 : 1;
+    int const states = Schedule(grid, Pass::materials).needs_spare() ? 2 : 1;
     return states * geometry.state_size(pole_states) * sizeof(real) +
            Geometry::blocks(geometry.layout(), 1) * sizeof(int);
   });

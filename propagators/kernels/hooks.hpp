@@ -71,8 +71,9 @@ struct PackSnapshots {
   int lanes;
   bool bfloat16;
 
-  UNDERTOW_INLINE void write(Arrays& arrays, int component, Number const& number) const {
-    unroll<Parts>([&](auto i) {
+  template <class Written>
+  UNDERTOW_INLINE void write(Arrays& arrays, int component, Written const& number) const {
+    unroll<parts_of<Written>>([&](auto i) {
       void* const array = arrays[i][component];
       if (array == nullptr) return;
       if (is_plain()) {
@@ -84,17 +85,19 @@ struct PackSnapshots {
   }
 
   /// Zero where an array is absent.
+  template <int Part>
+  [[nodiscard]] UNDERTOW_INLINE P read_part(Arrays& arrays, int component) const {
+    void const* const array = arrays[Part][component];
+    P pack{};
+    if (array == nullptr) return pack;
+    if (!is_plain()) return read_lanes(array, index[Part], lanes, bfloat16);
+    std::memcpy(&pack, static_cast<Real const*>(array) + index[Part], sizeof(P));
+    return pack;
+  }
+
   [[nodiscard]] UNDERTOW_INLINE Number read(Arrays& arrays, int component) const {
-    Number number{};
-    unroll<Parts>([&](auto i) {
-      void const* const array = arrays[i][component];
-      if (array == nullptr) return;
-      if (is_plain()) {
-        std::memcpy(&part<i()>(number), static_cast<Real const*>(array) + index[i], sizeof(P));
-      } else {
-        part<i()>(number) = read_lanes(array, index[i], lanes, bfloat16);
-      }
-    });
+    Number number;
+    unroll<Parts>([&](auto i) { part<i()>(number) = read_part<i()>(arrays, component); });
     return number;
   }
 

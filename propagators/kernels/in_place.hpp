@@ -18,7 +18,7 @@ struct Row {
   Real* fields;
   Real* memories[3];
   Step step;
-  std::int64_t snapshot[K::parts] = {};
+  std::int64_t snapshot[K::medium_parts] = {};
 
   UNDERTOW_INLINE Row(Problem<Real> const& problem, int shot, int k, int y, Step now)
       : position{k, y},
@@ -33,7 +33,7 @@ struct Row {
       memories[axis] = problem.state.memories[axis] + std::ptrdiff_t{first} * memory_size;
     });
     if (K::tabulated || step.slot < 0) return;
-    unroll<K::parts>([&](auto i) {
+    unroll<K::medium_parts>([&](auto i) {
       int const stored = problem.snapshots.shots[i];
       snapshot[i] = snapshot_origin(problem, i, step.slot, shot < stored ? shot : shot % stored) +
                     (std::int64_t{k} * problem.cells[1] + y) * problem.cells[2];
@@ -133,8 +133,8 @@ struct InPlace {
 
   [[nodiscard]] UNDERTOW_INLINE auto snapshots() const {
     int const left = problem.cells[2] - x();
-    PackSnapshots<Real, Lanes, K::parts> place{{}, Plain || left > Lanes ? Lanes : left, problem.snapshots.bfloat16};
-    unroll<K::parts>([&](auto i) { place.index[i] = row.snapshot[i] + x(); });
+    PackSnapshots<Real, Lanes, K::medium_parts> place{{}, Plain || left > Lanes ? Lanes : left, problem.snapshots.bfloat16};
+    unroll<K::medium_parts>([&](auto i) { place.index[i] = row.snapshot[i] + x(); });
     return place;
   }
 
@@ -150,6 +150,7 @@ struct InPlace {
   }
 
   [[nodiscard]] UNDERTOW_INLINE int lane() const { return first_lane; }
+  [[nodiscard]] static UNDERTOW_INLINE bool in_grid() { return true; }
   [[nodiscard]] static UNDERTOW_INLINE bool owns() { return true; }
 
  private:

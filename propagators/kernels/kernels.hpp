@@ -13,8 +13,10 @@ class Cuda;
 
 namespace undertow {
 
-/// The TE scheme is reached through scenes alone.
-constexpr bool has_pass(Scheme scheme, Pass pass) { return scheme != Scheme::te || pass == Pass::materials; }
+/// Scenes alone reach the TE scheme, and tide-GPR reuses a background in TM alone.
+constexpr bool has_pass(Scheme scheme, Pass pass) {
+  return scheme == Scheme::tm || pass == Pass::materials || (scheme == Scheme::em3d && pass != Pass::scattered);
+}
 
 /// Such as undertow::tm::adjoint::march.
 inline std::string kernel_label(Scheme scheme, Pass pass, std::string const& schedule) {

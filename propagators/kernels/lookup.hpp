@@ -7,9 +7,6 @@
 
 namespace undertow {
 
-template <class Real>
-inline constexpr Precision precision_of = sizeof(Real) == 4 ? Precision::float32 : Precision::float64;
-
 constexpr bool is_built(Scheme scheme, int order, Precision precision) {
 #define UNDERTOW_MATCH(S, Order, R) \
   if (scheme == Scheme::S && order == (Order) && precision == precision_of<R>) return true;

@@ -256,6 +256,7 @@ class March {
   /// The rules' view of one field at one level.
   template <Field Target, int Level>
   struct Site {
+    using Real = March::Real;
     using Number = March::Number;
     static constexpr int behind = trail(Target, K::radius) + Level * lag;
 
@@ -338,6 +339,7 @@ class March {
     [[nodiscard]] UNDERTOW_INLINE auto snapshots() const { return march.column_.snapshots(step().slot, plane); }
     [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return (march.tapped_ >> behind & 1U) != 0; }
     [[nodiscard]] UNDERTOW_INLINE int lane() const { return march.column_.lane(); }
+    [[nodiscard]] UNDERTOW_INLINE bool in_grid() const { return march.column_.in_grid(plane); }
     [[nodiscard]] UNDERTOW_INLINE bool owns() const { return march.column_.owns(plane); }
 
     [[nodiscard]] UNDERTOW_INLINE auto taps() const {

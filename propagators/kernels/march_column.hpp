@@ -45,7 +45,6 @@ class Column {
 
     bool const inside = x < problem.cells[2] && y < problem.cells[1];
     owner_ = inside && pack / plan.axes[2].owned == tile_x && y / plan.axes[1].owned == tile_y;
-    in_layer_[0] = inside;
     in_layer_[1] = inside && has_axis(K::scheme, 1) && problem.layers[1].contains(y);
     in_layer_[2] = inside && problem.layers[2].contains(x);
 
@@ -62,7 +61,7 @@ class Column {
     in_ring[0] = in_ring[1] = thread;
     in_ring[2] = row * plan.ring_width + (ranked_x - problem.layers[2].rank(x - along * Lanes)) / Lanes;
 
-    unroll<K::parts>([&](auto i) {
+    unroll<K::medium_parts>([&](auto i) {
       snapshot_[i] = snapshot_origin(problem, i, 0, shot % problem.snapshots.shots[i]) +
                      std::int64_t{y} * problem.cells[2] + x;
     });
@@ -71,14 +70,14 @@ class Column {
   [[nodiscard]] UNDERTOW_INLINE int lane() const { return static_cast<unsigned>(position[2]) % gpu_block; }
 
   [[nodiscard]] UNDERTOW_INLINE bool in_grid(int k) const {
-    return static_cast<unsigned>(k) < static_cast<unsigned>(problem_.cells[0]);
+    return stride_ != 0 && static_cast<unsigned>(k) < static_cast<unsigned>(problem_.cells[0]);
   }
 
   [[nodiscard]] UNDERTOW_INLINE bool owns(int k) const { return owner_ && k >= first_plane && k < end_plane; }
 
   template <int Axis>
   [[nodiscard]] UNDERTOW_INLINE bool in_layer(int k) const {
-    return (Axis != 0 || (in_grid(k) && problem_.layers[0].contains(k))) && in_layer_[Axis];
+    return Axis == 0 ? in_grid(k) && problem_.layers[0].contains(k) : in_layer_[Axis];
   }
 
   /// Planes beyond the grid fall on its margin of zeros.
@@ -103,10 +102,10 @@ class Column {
   }
 
   [[nodiscard]] UNDERTOW_INLINE auto snapshots(int slot, int k) const {
-    PackSnapshots<Real, Lanes, K::parts> place{
+    PackSnapshots<Real, Lanes, K::medium_parts> place{
         {}, Lanes == 1 ? 1 : problem_.cells[2] - position[2], problem_.snapshots.bfloat16};
     std::int64_t const plane = std::int64_t{k} * problem_.cells[1] * problem_.cells[2];
-    unroll<K::parts>([&](auto i) { place.index[i] = snapshot_[i] + (snapshot_origin(problem_, i, slot, 0) + plane); });
+    unroll<K::medium_parts>([&](auto i) { place.index[i] = snapshot_[i] + (snapshot_origin(problem_, i, slot, 0) + plane); });
     return place;
   }
 
@@ -116,7 +115,7 @@ class Column {
   bool in_layer_[3] = {};
   int block_, stride_, to_medium_;
   int memory_block_[3] = {}, memory_lane_;
-  std::int64_t snapshot_[K::parts] = {};
+  std::int64_t snapshot_[K::medium_parts] = {};
 };
 
 }  // namespace undertow

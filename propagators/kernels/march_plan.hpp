@@ -25,7 +25,7 @@ struct MarchShape {
 
 /// Registers set these limits: a deeper march moves fewer bytes, but keeps more planes and has a wider halo.
 constexpr MarchShape march_shape(Scheme scheme, int radius, int real_bytes, Pass pass) {
-  int const words = real_bytes / 4 * part_count(pass);
+  int const words = real_bytes / 4 * medium_part_count(pass);
   bool const adjoint = is_adjoint(pass);
   if (scheme == Scheme::em3d) {
     if (radius == 1 && words == 1) return {adjoint ? 1 : 2, 2, 384, 1};

@@ -33,17 +33,17 @@ constexpr int cell_medium_items(int parts) { return 2 * parts + 1; }
 template <class K, int Lanes, int Block, bool Electric>
 struct CellSample {
   using Real = typename K::Real;
-  using Source = Items<Real const, Lanes, Electric ? K::parts : 1, Block>;
+  using Source = Items<Real const, Lanes, Electric ? K::medium_parts : 1, Block>;
   using Number = typename Source::Number;
 
   Coefficients<std::conditional_t<Electric, Number, One>, Number> values;
 
   static UNDERTOW_INLINE CellSample take(Medium<Real> const& medium, int block, int lane) {
-    Source const source{medium.coefficients + std::ptrdiff_t{block} * (cell_medium_items(K::parts) * Block) + lane};
+    Source const source{medium.coefficients + std::ptrdiff_t{block} * (cell_medium_items(K::medium_parts) * Block) + lane};
     if constexpr (Electric) {
       return {{source.get(0), source.get(1)}};
     } else {
-      return {{{}, source.get(2 * K::parts)}};
+      return {{{}, source.get(2 * K::medium_parts)}};
     }
   }
 

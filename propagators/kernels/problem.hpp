@@ -74,7 +74,15 @@ struct alignas(16) Tap {
   std::uint8_t part : 1, last : 1;
 };
 
-/// A window of a run's history. Each array is [slot][shot][axis 0][axis 1][axis 2], or null.
+/// What the two arrays of a history hold for a step that makes E' = decay E + gain K of E.
+enum class Recording {
+  field_and_curl,   ///< E and K
+  field_alone,      ///< E; a reader finds K from the next slot
+  change_and_mean,  ///< E' - E and (E' + E) / 2, which alone give the gradient for permittivity and conductivity
+};
+
+/// A window of a run's history. Each array is [slot][shot][axis 0][axis 1][axis 2], or null. The two parts are
+/// value and tangent; in a scattered pass they are its own history and its background's.
 struct Snapshots {
   void* fields[2][3] = {};  ///< [part][component of E]
   void* curls[2][3] = {};
@@ -83,7 +91,7 @@ struct Snapshots {
   int first_slot = 0;
   bool active = false;
   bool bfloat16 = false;
-  bool by_parts = false;  ///< the reader has E alone, and reads the slot after the step's own
+  Recording recording = Recording::field_and_curl;
 };
 
 struct Step {
@@ -114,7 +122,7 @@ struct Problem {
   [[nodiscard]] Step step(int index) const {
     int const time = first_time + time_direction * index;
     bool const kept = snapshots.active && time % snapshots.ratio == 0;
-    return {time, kept ? time / snapshots.ratio + (snapshots.by_parts ? 1 : 0) - snapshots.first_slot : -1};
+    return {time, kept ? time / snapshots.ratio - snapshots.first_slot : -1};
   }
 };
 

@@ -107,21 +107,44 @@ UNDERTOW_INLINE Number relax_poles(Site& site, Number const& old) {
   return sum;
 }
 
+/// The tangent of the step of E, for a background whose E and K come from its history.
+template <Field F, class Site, class Material, class Number>
+UNDERTOW_INLINE Number scatter(Site& site, Material const& material, Number const& old, Number const& drive) {
+  Snapshots const& history = site.problem.snapshots;
+  Number const field = site.snapshots().template read_part<1>(history.fields, axis_of(F));
+  Number background = site.snapshots().template read_part<1>(history.curls, axis_of(F));
+  if (history.recording == Recording::field_alone) {
+    background = background - material.decay.value * field;  // in place of K, the history offers the next E
+    if (site.has_taps()) background = background - site.taps().gather(F, TapRole::debit);
+    unroll<sizeof(Number) / sizeof(old[0])>([&](int v) { background[v] = quotient<typename Site::Real>(background[v], material.gain.value[v]); });
+  }
+  return (material.decay * Dual<Number>{field, old} + material.gain * Dual<Number>{background, drive}).tangent;
+}
+
+template <class K, Field F, class Site, class Number>
+UNDERTOW_INLINE void record(Site& site, Number const& old, Number const& drive, Number const& value) {
+  Snapshots const& history = site.problem.snapshots;
+  bool const physical = K::pass == Pass::forward && history.recording == Recording::change_and_mean;
+  site.snapshots().write(history.fields, axis_of(F), physical ? value - old : old);
+  site.snapshots().write(history.curls, axis_of(F), physical ? typename K::Real{0.5} * (value + old) : drive);
+}
+
 template <class K, Field F, class Site, class Number>
 UNDERTOW_INLINE Number step_forward(Site& site, Number const& old) {
   Number const drive = curl<K, F>(site);
   auto const material = site.template sample<F>().template coefficients<F>(site.problem.medium, site.lane());
-  Number value = scale(material.decay, old) + material.gain * drive;
+  Number value;
+  if constexpr (is_electric(F) && K::pass == Pass::scattered) {
+    value = site.in_grid() ? scatter<F>(site, material, old, drive) : Number{};
+  } else {
+    value = scale(material.decay, old) + material.gain * drive;
+  }
 
   if constexpr (is_electric(F) && K::tabulated) {
     if (site.problem.medium.pole_states() > 0) value = value + relax_poles<K, F>(site, old);
   }
   if constexpr (is_electric(F) && !K::tabulated) {
-    if (site.has_snapshots()) {
-      auto const snapshots = site.snapshots();
-      snapshots.write(site.problem.snapshots.fields, axis_of(F), old);
-      snapshots.write(site.problem.snapshots.curls, axis_of(F), drive);
-    }
+    if (site.has_snapshots()) record<K, F>(site, old, drive, value);
   }
   if ((is_electric(F) || K::tabulated) && site.has_taps()) {
     auto const taps = site.taps();
@@ -142,7 +165,7 @@ UNDERTOW_INLINE void image(Site& site, Number const& old, Number const& change, 
   Number const field = site.template stored_field<F>();
   Number for_decay;
   Number for_gain;
-  if (site.problem.snapshots.by_parts) {
+  if (site.problem.snapshots.recording == Recording::field_alone) {
     for_decay = old * field;
     for_gain = change * field;
     if (site.has_taps()) for_gain = for_gain - value * site.taps().gather(F, TapRole::debit);

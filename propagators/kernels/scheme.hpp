@@ -41,6 +41,15 @@ constexpr int field_count(Scheme scheme) { return scheme == Scheme::em3d ? 6 : 3
 constexpr int electric_count(Scheme scheme) { return field_index(scheme, Field::h0); }
 constexpr int memories_per_axis(Scheme scheme) { return scheme == Scheme::em3d ? 4 : 2; }
 
+/// In the order of field_index().
+inline std::vector<Field> fields_of(Scheme scheme) {
+  std::vector<Field> fields;
+  for (int f = 0; f < 6; ++f) {
+    if (has_field(scheme, static_cast<Field>(f))) fields.push_back(static_cast<Field>(f));
+  }
+  return fields;
+}
+
 /// Calls body(field) with a constant for each field of the scheme, H before E as in a step.
 template <Scheme S, class Body>
 UNDERTOW_INLINE void each_field(Body const& body) {
@@ -63,18 +72,22 @@ enum class Pass {
   materials,  ///< forward, in a table of materials that may be dispersive
   forward,
   tangent,
+  scattered,  ///< the tangent alone, with its background read from snapshots
   adjoint,
   adjoint_tangent,
 };
-inline constexpr int pass_count = 5;
+inline constexpr int pass_count = 6;
 
 constexpr std::string_view name(Pass pass) {
-  constexpr std::string_view names[pass_count] = {"materials", "forward", "tangent", "adjoint", "adjoint_tangent"};
+  constexpr std::string_view names[pass_count] = {"materials", "forward", "tangent", "scattered", "adjoint", "adjoint_tangent"};
   return names[static_cast<int>(pass)];
 }
 
 constexpr bool is_adjoint(Pass pass) { return pass == Pass::adjoint || pass == Pass::adjoint_tangent; }
 constexpr int part_count(Pass pass) { return pass == Pass::tangent || pass == Pass::adjoint_tangent ? 2 : 1; }
+
+/// The parts of the coefficients of E, and the number of histories that the pass reads or writes.
+constexpr int medium_part_count(Pass pass) { return pass == Pass::scattered ? 2 : part_count(pass); }
 
 /// Everything that is fixed when a kernel is compiled.
 template <Scheme S, int Radius, class RealType, Pass P>
@@ -85,6 +98,7 @@ struct Variant {
   static constexpr int radius = Radius;
   static constexpr int lag = 2 * Radius - 1;  ///< how far a whole step reaches
   static constexpr int parts = part_count(P);
+  static constexpr int medium_parts = medium_part_count(P);
   static constexpr bool adjoint = is_adjoint(P);
   static constexpr bool tabulated = P == Pass::materials;
 };

@@ -1,0 +1,85 @@
+#include "propagators/c_api/call.hpp"
+
+#include <unistd.h>
+
+#include <cfenv>
+#include <cstdio>
+#include <functional>
+#include <future>
+#include <mutex>
+#include <semaphore>
+#include <thread>
+
+#include "core/error.hpp"
+#include "propagators/c_api/device.hpp"
+#include "propagators/c_api/tide_c.h"
+
+namespace undertow::c_api {
+namespace {
+
+/// Every call is computed on one thread of the library's own, one call at a time. Kokkos wants to be called from
+/// the thread that started it, and the caller's floating-point mode and OpenMP settings are never touched.
+class EngineThread {
+ public:
+  /// Lives as long as the process.
+  static EngineThread& instance() {
+    static EngineThread& thread = *new EngineThread;
+    return thread;
+  }
+
+  void run(std::function<void()> work) {
+    require(getpid() == process_, "the library was in use before this process was forked, and its threads are gone; "
+            "start worker processes with `spawn`");
+    std::scoped_lock const one_at_a_time(mutex_);
+    task_ = std::packaged_task<void()>(std::move(work));
+    std::future<void> done = task_.get_future();
+    posted_.release();
+    done.get();
+  }
+
+ private:
+  EngineThread() {
+    std::thread([this] {
+      std::fesetenv(FE_DFL_ENV);
+      for (;;) {
+        posted_.acquire();
+        std::packaged_task<void()> task = std::move(task_);
+        task();
+      }
+    }).detach();
+  }
+
+  pid_t process_ = getpid();
+  std::mutex mutex_;
+  std::binary_semaphore posted_{0};
+  std::packaged_task<void()> task_;
+};
+
+// Not a string, so that keeping a failure to allocate needs no allocation.
+thread_local char last_error[1024];
+
+}  // namespace
+
+void report_failure(char const* entry, char const* reason) noexcept {
+  std::snprintf(last_error, sizeof last_error, "%s: %s", entry, reason);
+  std::fprintf(stderr, "undertow: %s\n", last_error);
+}
+
+bool execute(char const* entry, Call const& call) {
+  last_error[0] = '\0';
+  try {
+    await_caller(call);
+    EngineThread::instance().run([&] { compute(call); });
+    return true;
+  } catch (std::bad_alloc const&) {
+    report_failure(entry, "not enough memory");
+  } catch (std::exception const& failure) {
+    report_failure(entry, failure.what());
+  }
+  for (Extent const& extent : outputs_of(call)) fill_with_nan(call, extent);
+  return false;
+}
+
+extern "C" char const* undertow_last_error() { return last_error[0] == '\0' ? nullptr : last_error; }
+
+}  // namespace undertow::c_api

@@ -1,0 +1,123 @@
+#include "propagators/c_api/device.hpp"
+
+#include "propagators/c_api/parameters.hpp"
+#include "propagators/passes/passes.hpp"
+
+namespace undertow::c_api {
+namespace {
+
+/// Work arrays up to this size stay allocated between calls, since an inversion repeats the same call.
+constexpr std::size_t kept_bytes = std::size_t{1} << 30;
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// Makes a GPU the calling thread's current one, and then restores the caller's choice.
+class CurrentGpu {
+ public:
+  explicit CurrentGpu(int gpu) {
+    status_ = cudaGetDevice(&saved_);
+    if (status_ == cudaSuccess && gpu != saved_) status_ = cudaSetDevice(gpu);
+    changed_ = status_ == cudaSuccess && gpu != saved_;
+  }
+  ~CurrentGpu() {
+    if (changed_) cudaSetDevice(saved_);
+  }
+
+  [[nodiscard]] cudaError_t status() const { return status_; }
+
+ private:
+  int saved_ = 0;
+  bool changed_;
+  cudaError_t status_;
+};
+
+cudaStream_t stream_of(Call const& call) { return static_cast<cudaStream_t>(call.pointer("compute_stream")); }
+#endif
+
+/// Kokkos is never finalised: at exit, CUDA and OpenMP may already be gone.
+void start_kokkos(Call const& call) {
+  int const wanted = call.device == Device::cuda ? static_cast<int>(call.integer("device")) : 0;
+  static int const gpu = (new Runtime(0, wanted), wanted);
+  require(call.device == Device::cpu || wanted == gpu, "this process is bound to GPU ", gpu, ", and cannot also use GPU ", wanted,
+          "; give each GPU its own process, with CUDA_VISIBLE_DEVICES");
+}
+
+/// tide-GPR takes the results of a batch from either of two sets of arrays, and 3D callbacks see physical ones.
+template <class Real, class Space>
+void show_gradients(Executor<Space> const& executor, Call const& call, Run<Real> const& run) {
+  std::size_t const cells = run.grid.cells() * (run.model.per_shot ? run.shots : 1);
+  using Memory = typename Space::memory_space;
+  for (std::string const name : {"grad_ca", "grad_cb"}) {
+    if (!run.model.per_shot || call.pointer(name) == nullptr || call.pointer(name + "_shot") == nullptr) continue;
+    if (call.pointer(name) == call.pointer(name + "_shot")) continue;
+    copy_bytes<Memory, Memory>(executor.space, call.pointer(name + "_shot"), call.pointer(name), cells * sizeof(Real));
+  }
+  ShowParameterGradients<Real> const show{run.model.decay[0],          run.model.gain[0],
+                                          run.gradients.decay[0],      run.gradients.gain[0],
+                                          call.pointer<Real>("grad_eps"), call.pointer<Real>("grad_sigma"),
+                                          static_cast<Real>(call.real("dt"))};
+  if (show.grad_eps != nullptr || show.grad_sigma != nullptr) executor.for_each("show_parameter_gradients", cells, show);
+}
+
+template <class Real, class Space>
+void propagate(Executor<Space> const& executor, Call const& call) {
+  Run<Real> run = translate<Real>(call, [&](void* host, void const* device, std::size_t bytes) {
+    copy_bytes<Kokkos::HostSpace, typename Space::memory_space>(executor.space, host, device, bytes);
+  });
+  if (run.shots == 0) return;
+  run.gradients.overwrite = call.integer("zero_grad_on_entry") != 0;
+  run_pass(executor, run);
+  if (run.pass == Pass::adjoint) show_gradients(executor, call, run);
+}
+
+template <class Space>
+Workspace<typename Space::memory_space>& workspace() {
+  static auto& kept = *new Workspace<typename Space::memory_space>;
+  return kept;
+}
+
+}  // namespace
+
+void await_caller([[maybe_unused]] Call const& call) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (call.device != Device::cuda) return;
+  CurrentGpu const gpu(call.integer("device"));
+  cudaError_t const status = gpu.status() != cudaSuccess ? gpu.status() : cudaStreamSynchronize(stream_of(call));
+  if (status != cudaSuccess) fail("cannot use GPU ", call.integer("device"), ": ", cudaGetErrorString(cudaGetLastError()));
+#endif
+}
+
+void fill_with_nan(Call const& call, Extent const& extent) noexcept {
+  constexpr int all_ones = 0xff;  // a NaN in either precision
+  if (call.device == Device::cpu) std::memset(extent.start, all_ones, extent.bytes);
+#ifdef KOKKOS_ENABLE_CUDA
+  if (call.device != Device::cuda) return;
+  CurrentGpu const gpu(call.integer("device"));
+  cudaMemsetAsync(extent.start, all_ones, extent.bytes, stream_of(call));
+  cudaGetLastError();
+#endif
+}
+
+void compute(Call const& call) {
+  std::int64_t const threads = call.integer("n_threads");
+  require(threads >= 0, "n_threads is ", threads);
+  start_kokkos(call);
+  on_device(call.device, call.precision, [&](auto const& space, auto real) {
+    using Space = std::remove_cvref_t<decltype(space)>;
+    Executor<Space> const executor{space, workspace<Space>(), static_cast<int>(std::min<std::int64_t>(threads, 1 << 20))};
+    try {
+      if (call.operation >= Operation::prepare_material) {
+        prepare<decltype(real)>(executor, call);
+      } else {
+        propagate<decltype(real)>(executor, call);
+      }
+    } catch (...) {
+      space.fence();
+      executor.workspace.trim(0);
+      throw;
+    }
+    space.fence();
+    executor.workspace.trim(kept_bytes);
+  });
+}
+
+}  // namespace undertow::c_api

@@ -1,0 +1,18 @@
+// The side of the C interface that touches devices.
+#pragma once
+
+#include "propagators/c_api/call.hpp"
+#include "propagators/c_api/translate.hpp"
+
+namespace undertow::c_api {
+
+/// On the caller's thread: waits for the work that it has queued on its stream.
+void await_caller(Call const& call);
+
+/// On the caller's thread.
+void fill_with_nan(Call const& call, Extent const& extent) noexcept;
+
+/// On the engine's thread, where the first call starts Kokkos. All work is finished when it returns.
+void compute(Call const& call);
+
+}  // namespace undertow::c_api

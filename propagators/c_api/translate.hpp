@@ -1,0 +1,28 @@
+// Reads a call of tide-GPR's as a run of the engine. docs/tide.md has the conventions.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+#include "propagators/c_api/call.hpp"
+#include "propagators/passes/run.hpp"
+
+namespace undertow::c_api {
+
+/// Copies bytes from the call's device to the host.
+using Download = std::function<void(void* host, void const* device, std::size_t bytes)>;
+
+/// Fails for arguments that make no sense, and for combinations that this build lacks.
+template <class Real>
+Run<Real> translate(Call const& call, Download const& download);
+
+struct Extent {
+  void* start;
+  std::size_t bytes;
+};
+
+/// The results that a call should have written, as far as its sizes tell.
+std::vector<Extent> outputs_of(Call const& call);
+
+}  // namespace undertow::c_api
