@@ -4,12 +4,19 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo)
 
 add_executable(undertow
+  check.cpp
   commands.cpp
+  convert.cpp
   figure.cpp
   main.cpp
+  model_input.cpp
+  progress.cpp
+  scene_figures.cpp
+  simulate.cpp
 )
 undertow_configure(undertow)
 set_target_properties(undertow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(undertow PRIVATE undertow_formats CLI11::CLI11 fmt::fmt PkgConfig::Cairo)
+target_link_libraries(undertow PRIVATE undertow_scene undertow_formats CLI11::CLI11 fmt::fmt PkgConfig::Cairo)
+target_compile_options(undertow PRIVATE $<$<CONFIG:Release>:-O1>)
 # Parsing a command line takes no time, and optimising CLI11 takes half a minute.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

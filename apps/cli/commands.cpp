@@ -1,8 +1,20 @@
-// The list of subcommands. Each is defined in the file of its name.
+// The list of subcommands.
 #include "apps/cli/command.hpp"
 
 namespace undertow::cli {
 
-std::vector<Command> all_commands() { return {}; }
+Command simulate_command();
+Command check_command();
+Command convert_command();
+Command schema_command();
+
+std::vector<Command> all_commands() {
+  return {
+      simulate_command(),
+      check_command(),
+      convert_command(),
+      schema_command(),
+  };
+}
 
 }  // namespace undertow::cli

@@ -76,12 +76,16 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::commit() {
-  int const file = open(temporary_.c_str(), O_RDONLY | O_CLOEXEC);
-  int const error = file < 0 || fsync(file) != 0 ? errno : 0;
-  if (file >= 0) close(file);
-  require(error == 0, target_.string(), ": cannot be written: ", std::strerror(error));
-  fs::rename(temporary_, target_);
+  move_into_place(temporary_, target_);
   temporary_.clear();
+}
+
+void move_into_place(fs::path const& file, fs::path const& target) {
+  int const descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
+  int const error = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
+  if (descriptor >= 0) close(descriptor);
+  require(error == 0, target.string(), ": cannot be written: ", std::strerror(error));
+  fs::rename(file, target);
 }
 
 void write_file(fs::path const& target, std::function<void(std::ostream&)> const& write) {

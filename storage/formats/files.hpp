@@ -23,6 +23,9 @@ std::string valid_utf8(std::string_view text);
 /// Empty paths are passed over.
 void require_outputs(std::span<std::filesystem::path const> outputs, std::span<std::filesystem::path const> inputs);
 
+/// Renames a closed file, once its bytes are on the disk.
+void move_into_place(std::filesystem::path const& file, std::filesystem::path const& target);
+
 /// A file that is written beside its target, and takes the target's name only once it is whole.
 class PendingFile {
  public:

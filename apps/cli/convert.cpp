@@ -1,0 +1,43 @@
+#include <memory>
+#include <ostream>
+
+#include "apps/cli/command.hpp"
+#include "core/error.hpp"
+#include "scene/job.hpp"
+#include "storage/formats/files.hpp"
+
+namespace undertow::cli {
+namespace {
+
+struct Arguments {
+  std::filesystem::path input, output;
+  std::optional<int> traces;
+};
+
+void convert_model(Arguments const& arguments) {
+  scene::Scene const scene = scene::read_job(arguments.input, arguments.traces).draw(0).scene;
+  require(!scene.dataset, arguments.input.string(), ": is a data set, and a job already");
+  require_outputs({&arguments.output, 1}, scene::input_files(scene));
+  for (std::string const& warning : scene.warnings) warn(warning);
+  write_file(arguments.output,
+             [&](std::ostream& file) { file << scene::job_text(scene, arguments.output.parent_path()); });
+}
+
+void convert(Arguments const& arguments) {
+  require(arguments.output.extension() == ".json", arguments.output.string(), ": a job's name ends in .json");
+  convert_model(arguments);
+}
+
+}  // namespace
+
+Command convert_command() {
+  auto const arguments = std::make_shared<Arguments>();
+  return {"convert",
+          "Translate a gprMax model into a JSON job",
+          {{"input", &arguments->input, "The file to read"},
+           {"output", &arguments->output, "The file to write; its extension sets the format"},
+           {"-n,--traces", &arguments->traces, "For a model: the number of traces to put in the job"}},
+          [arguments] { convert(*arguments); }};
+}
+
+}  // namespace undertow::cli

@@ -1,0 +1,38 @@
+// What `simulate` and `check` share.
+#pragma once
+
+#include "apps/cli/command.hpp"
+#include "scene/check.hpp"
+#include "scene/job.hpp"
+
+namespace undertow::cli {
+
+struct ModelArguments {
+  std::filesystem::path file;
+  std::optional<int> traces;
+  std::string device = "cpu";
+  int threads = 0;
+
+  std::vector<Option> options();
+};
+
+/// A model file that has been read, with Kokkos running for it.
+class ModelInput {
+ public:
+  explicit ModelInput(ModelArguments const& arguments);
+
+  scene::Job job;
+  scene::Scene first_scene;
+  Device device;
+
+  /// Builds the model, or a data set's first, and prints the warnings. Every scene of a data set is checked.
+  [[nodiscard]] scene::CheckedModel check();
+
+ private:
+  Runtime runtime_;
+};
+
+/// A few lines on the grid, the memory and the resolution.
+std::string summary(scene::CheckedModel const& checked);
+
+}  // namespace undertow::cli

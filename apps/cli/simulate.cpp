@@ -1,0 +1,102 @@
+#include <fmt/core.h>
+
+#include <iostream>
+#include <memory>
+
+#include "apps/cli/model_input.hpp"
+#include "apps/cli/progress.hpp"
+#include "apps/cli/scene_figures.hpp"
+#include "core/error.hpp"
+#include "scene/absorber.hpp"
+#include "scene/dataset.hpp"
+#include "scene/scan_file.hpp"
+#include "scene/views.hpp"
+#include "storage/formats/files.hpp"
+
+namespace undertow::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments : ModelArguments {
+  fs::path output, plot;
+  bool geometry_only = false;
+};
+
+fs::path output_file(Arguments const& arguments, scene::Scene const& scene) {
+  if (!arguments.output.empty()) return arguments.output;
+  if (scene.output_folder.empty()) return fs::path(arguments.file).replace_extension(".h5");
+  fs::create_directories(scene.output_folder);
+  return scene.output_folder / arguments.file.filename().replace_extension(".h5");
+}
+
+/// Makes the folders of the files that the model itself names, and refuses any file that cannot be written.
+void prepare_outputs(std::vector<fs::path> given, scene::Views const& views, Arguments const& arguments,
+                     std::vector<fs::path> const& inputs) {
+  std::vector<fs::path> named = views.geometry_files();
+  if (!arguments.geometry_only) std::ranges::copy(views.snapshot_files(), std::back_inserter(named));
+  for (fs::path const& file : named) fs::create_directories(fs::absolute(file).parent_path());
+  given.insert(given.end(), named.begin(), named.end());
+  require_outputs(given, inputs);
+}
+
+scene::Effort run_scan(scene::Model const& model, scene::SurveyOptions const& options, fs::path const& output,
+                       fs::path const& plot) {
+  scene::Effort effort;
+  Grid const grid = scene::make_grid(model.scene, model.lattice(), &model.voxels);
+  std::vector<scene::Scan> const scans = scene::run_survey({&model, 1}, grid, options, effort);
+  scene::write_scan(output, model, scans[0]);
+  if (!plot.empty()) write_png(plot, scan_figure(model, scans[0]));
+  return effort;
+}
+
+void simulate(Arguments const& arguments) {
+  ModelInput input(arguments);
+  bool const is_dataset = input.first_scene.dataset.has_value();
+  require(!is_dataset || arguments.plot.empty(), "--plot draws one scan, but ", arguments.file.string(),
+          " is a data set");
+  fs::path const output = output_file(arguments, input.first_scene);
+  std::vector<fs::path> const inputs = scene::input_files(input.first_scene);
+  std::vector<fs::path> const outputs{output, arguments.plot, is_dataset ? scene::partial_file(output) : ""};
+  require_outputs(outputs, inputs);
+
+  scene::CheckedModel const checked = input.check();
+  scene::Model const& model = checked.model;
+  require(arguments.plot.empty() || !scene::channels(model.scene, model.lattice()).empty(), arguments.file.string(),
+          ": has no receiver for --plot to draw");
+  scene::Views const views(model, output);
+  prepare_outputs(outputs, views, arguments, inputs);
+  if (model.scene.messages) std::cout << summary(checked) << std::flush;
+  views.write_geometry();
+  if (arguments.geometry_only) return;
+
+  scene::DatasetRun run;
+  {
+    Progress progress;
+    scene::SurveyOptions options{input.device, checked.memory.per_shot, [&](double done) { progress.show(done); }};
+    views.watch(options);
+    run = is_dataset ? scene::run_dataset(input.job, output, options)
+                     : scene::DatasetRun{0, run_scan(model, options, output, arguments.plot)};
+  }
+  if (!model.scene.messages) return;
+  if (run.resumed > 0) std::cout << fmt::format("Resumed     after {} scenes\n", run.resumed);
+  std::cout << fmt::format("Wrote       {}\nStepped     for {} on {}, at {:.3g} Gcell/s\n", output.string(),
+                           spell_duration(run.effort.seconds), name(input.device),
+                           run.effort.cell_steps / std::max(run.effort.seconds, 1e-9) / 1e9);
+}
+
+}  // namespace
+
+Command simulate_command() {
+  auto const arguments = std::make_shared<Arguments>();
+  std::vector<Option> options = arguments->options();
+  options.push_back(
+      {"-o,--output", &arguments->output, "The HDF5 file of traces; by default the model's name with .h5"});
+  options.push_back({"--plot", &arguments->plot, "Draw the traces into this PNG file"});
+  options.push_back(
+      {"--geometry-only", &arguments->geometry_only, "Write the model's views and voxel files, and stop"});
+  return {"simulate", "Simulate the traces of a model, or a whole data set", options,
+          [arguments] { simulate(*arguments); }};
+}
+
+}  // namespace undertow::cli

@@ -1,0 +1,168 @@
+// gprMax steps a transmission line as a one-dimensional grid, in lockstep with the fields. Seen from its end, that
+// line is a resistance R in series with twice the incident voltage, across the capacitance of half of its last cell;
+// what is left out is (w dt)^2 / 4 of the conductance. So it is a lumped edge here, and costs nothing.
+#include "scene/antennas.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "scene/constants.hpp"
+
+namespace undertow::scene {
+namespace {
+
+/// The time steps that a wave takes to cross a cell of a line, and to come from its feed to its end.
+constexpr double line_cell_steps = std::numbers::sqrt3;
+constexpr double line_steps = 5.25 * line_cell_steps;
+
+Site site(Lattice const& lattice, Vector const& start, Vector const& step, int trace, bool interpolated) {
+  Site result{{}, interpolated};
+  for (int axis = 0; axis < 3; ++axis) {
+    double const cells = lattice.index(axis, start[axis]) + 1. * trace * lattice.index(axis, step[axis]);
+    result.position[axis] = interpolated ? start[axis] + trace * step[axis] : cells * lattice.spacing[axis];
+  }
+  return result;
+}
+
+struct Share {
+  int index;
+  double weight;
+};
+
+/// The weights that interpolate to a position, counted in cells. They are within 0.2 % down to 4 cells a wavelength.
+std::vector<Share> windowed_sinc(double position) {
+  constexpr int radius = 4;
+  constexpr double kaiser = 6.31;
+  if (std::abs(position - std::round(position)) < 1e-9) return {{round_index(position), 1}};
+  std::vector<Share> shares;
+  int const below = round_index(std::floor(position));
+  for (int index = below - radius + 1; index <= below + radius; ++index) {
+    double const x = index - position;
+    double const window =
+        std::cyl_bessel_i(0., kaiser * std::sqrt(1 - x * x / (radius * radius))) / std::cyl_bessel_i(0., kaiser);
+    shares.push_back({index, window * std::sin(std::numbers::pi * x) / (std::numbers::pi * x)});
+  }
+  return shares;
+}
+
+std::vector<Share> shares_along(int axis, Lattice const& lattice, Component component, Site const& site) {
+  if (axis == lattice.flat_axis) return {{0, 1}};
+  if (!site.interpolated) return {{lattice.index(axis, site.position[axis]), 1}};
+  bool const staggered = (axis == axis_of(component)) == is_electric(component);
+  return windowed_sinc(site.position[axis] / lattice.spacing[axis] - (staggered ? .5 : 0));
+}
+
+/// Ampere's loop of H around each edge.
+std::vector<Tap> loop_taps(Lattice const& lattice, std::vector<Tap> const& edges) {
+  std::vector<Tap> loop;
+  for (Tap const& edge : edges) {
+    for (int turn = 1; turn <= 2; ++turn) {
+      int const differenced = (axis_of(edge.component) + turn) % 3, along = (axis_of(edge.component) + 3 - turn) % 3;
+      if (differenced == lattice.flat_axis || edge.node[differenced] == 0) continue;
+      double const length = (turn == 1 ? 1 : -1) * edge.weight * lattice.spacing[along];
+      loop.push_back({magnetic(along), edge.node, length});
+      loop.push_back({magnetic(along), shifted(edge.node, differenced, -1), -length});
+    }
+  }
+  return loop;
+}
+
+/// Samples the source at `phase`, `phase` + 1, ... time steps.
+std::vector<double> sample(Scene const& scene, Lattice const& lattice, Source const& source, double phase) {
+  Signal const signal = signal_of(scene, lattice, source);
+  std::vector<double> samples(lattice.samples);
+  for (int step = 0; step < lattice.samples; ++step) {
+    double const time = (step + phase) * lattice.time_step;
+    samples[step] = time <= source.stop.value_or(time) ? signal(time - source.start) : 0;
+  }
+  return samples;
+}
+
+double edge_length(Source const& source, Lattice const& lattice) {
+  return lattice.spacing[axis_of(source.polarisation)];
+}
+
+double cross_section(Source const& source, Lattice const& lattice) {
+  auto const [u, v] = across(axis_of(source.polarisation));
+  return lattice.spacing[u] * lattice.spacing[v];
+}
+
+}  // namespace
+
+Site source_site(Scene const& scene, Lattice const& lattice, std::size_t source, int trace) {
+  bool const listed = !scene.shots.empty() && !scene.shots[trace].sources.empty();
+  return site(lattice, listed ? scene.shots[trace].sources[source] : scene.sources[source].position, scene.source_step,
+              trace, scene.placement == Placement::exact && !scene.sources[source].is_port());
+}
+
+Site receiver_site(Scene const& scene, Lattice const& lattice, std::size_t receiver, int trace) {
+  bool const listed = !scene.shots.empty() && !scene.shots[trace].receivers.empty();
+  return site(lattice, listed ? scene.shots[trace].receivers[receiver] : scene.receivers[receiver].position,
+              scene.receiver_step, trace, scene.placement == Placement::exact);
+}
+
+std::vector<Tap> taps(Lattice const& lattice, Component component, Site const& site) {
+  if (!lattice.has(component)) return {};
+  if (is_current(component)) return loop_taps(lattice, taps(lattice, electric(axis_of(component)), site));
+  std::array<std::vector<Share>, 3> shares;
+  for (int axis = 0; axis < 3; ++axis) shares[axis] = shares_along(axis, lattice, component, site);
+  std::vector<Tap> result;
+  for (Share const& x : shares[0]) {
+    for (Share const& y : shares[1]) {
+      for (Share const& z : shares[2]) {
+        Cell const node{x.index, y.index, z.index};
+        if (lattice.domain().contains(node)) result.push_back({component, node, x.weight * y.weight * z.weight});
+      }
+    }
+  }
+  return result;
+}
+
+Signal signal_of(Scene const& scene, Lattice const& lattice, Source const& source) {
+  return {*std::ranges::find(scene.waveforms, source.waveform, &Waveform::name), lattice.time_step};
+}
+
+int feed_delay(Source const& source) {
+  return source.type == SourceType::transmission_line ? static_cast<int>(line_steps + .5) : 0;
+}
+
+// The update of H is centred on a whole step, and that of E half a step later.
+std::vector<double> waveform_samples(Scene const& scene, Lattice const& lattice, Source const& source) {
+  double const travel = source.type == SourceType::transmission_line ? line_steps - feed_delay(source) : 0;
+  return sample(scene, lattice, source, (is_electric(source.component()) ? .5 : 0) - travel);
+}
+
+IncidentWave incident_wave(Scene const& scene, Lattice const& lattice, Source const& line) {
+  IncidentWave wave{sample(scene, lattice, line, -line_steps),
+                    sample(scene, lattice, line, -line_steps - (1 + line_cell_steps) / 2)};
+  for (double& current : wave.current) current /= line.resistance;
+  return wave;
+}
+
+double line_cell(Lattice const& lattice) { return line_cell_steps * light_speed * lattice.time_step; }
+
+Substance with_port(Substance edge, Source const& port, Lattice const& lattice) {
+  if (port.resistance == 0) return perfect_conductor();
+  double const per_siemens = edge_length(port, lattice) / cross_section(port, lattice);
+  if (port.type == SourceType::transmission_line) {
+    double const capacitance = line_cell(lattice) / (2 * port.resistance * light_speed);
+    double const least_stable = std::pow(lattice.time_step / lattice.vacuum_limit, 2);
+    edge = Substance();
+    edge.permittivity = std::max(capacitance * per_siemens / vacuum_permittivity, least_stable);
+  }
+  edge.conductivity += per_siemens / port.resistance;
+  return edge;
+}
+
+double drive_gain(Source const& source, Substance const& around, Lattice const& lattice) {
+  double const length = edge_length(source, lattice), area = cross_section(source, lattice);
+  if (source.type == SourceType::magnetic_dipole)
+    return -magnetic_update(around, lattice.time_step).gain / (length * area);
+  double const per_ampere = -electric_update(around, lattice.time_step).gain / area;
+  if (source.type == SourceType::hertzian_dipole) return per_ampere;
+  if (source.resistance == 0) return -1 / length;
+  return (source.type == SourceType::transmission_line ? 2 : 1) * per_ampere / source.resistance;
+}
+
+}  // namespace undertow::scene

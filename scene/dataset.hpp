@@ -1,0 +1,23 @@
+// The scenes of a data set, run into one HDF5 file.
+#pragma once
+
+#include "scene/job.hpp"
+#include "scene/survey.hpp"
+
+namespace undertow::scene {
+
+/// Builds and checks every scene. Returns the warnings of the first that has any, and a count of such scenes.
+std::vector<std::string> check_dataset(Job const& job, Device device);
+
+/// Where a data set grows until it is whole.
+std::filesystem::path partial_file(std::filesystem::path const& file);
+
+struct DatasetRun {
+  int resumed = 0;  ///< scenes that an earlier run had finished
+  Effort effort;
+};
+
+/// Goes on from the partial file of the same job, if there is one. The result does not depend on where it stopped.
+DatasetRun run_dataset(Job const& job, std::filesystem::path const& file, SurveyOptions const& options);
+
+}  // namespace undertow::scene

@@ -1,0 +1,65 @@
+// Voxels as the engine reads them.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "scene/model.hpp"
+
+namespace undertow::scene {
+
+/// The ground of one trace, with the edges that its voltage sources and transmission lines change.
+class LoadedModel {
+ public:
+  using Ports = std::map<std::pair<Component, Cell>, Substance>;
+
+  LoadedModel(Model const& model, int trace);
+
+  [[nodiscard]] Model const& model() const { return *model_; }
+  [[nodiscard]] Ports const& ports() const { return ports_; }
+  [[nodiscard]] Substance substance(Component component, Cell const& node) const;
+
+ private:
+  Model const* model_;
+  Ports ports_;
+};
+
+/// Gives an id to everything that the components of some media are made of. The models share a lattice.
+class Medium {
+ public:
+  explicit Medium(std::span<LoadedModel const> media);
+
+  /// Its callbacks refer to this object.
+  MaterialMap map();
+
+ private:
+  /// The ids of one model: first its materials, then their blends.
+  class Palette {
+   public:
+    explicit Palette(Voxels const& voxels) : voxels_(voxels) {}
+    void row(Component component, Cell const& first, std::span<std::uint32_t> ids);
+    [[nodiscard]] Substance substance(Component component, std::uint32_t id) const;
+
+   private:
+    /// Among many materials few blends repeat, so a blend is then known by its place instead.
+    [[nodiscard]] bool by_place() const { return voxels_.matter_count() > 4096; }
+    std::uint32_t intern(Blend const& blend);
+
+    Voxels const& voxels_;
+    std::mutex mutex_;
+    std::map<Blend, std::uint32_t> ids_;
+    std::vector<Blend> blends_;
+  };
+
+  void row(int medium, Field field, int i, int j, std::span<std::uint32_t> ids);
+  [[nodiscard]] Material material(Field field, std::uint32_t id) const;
+
+  std::span<LoadedModel const> media_;
+  Lattice const& lattice_;
+  std::deque<Palette> palettes_;
+  std::vector<std::uint32_t> palette_of_, first_port_of_;
+  std::vector<Substance const*> ports_;
+};
+
+}  // namespace undertow::scene

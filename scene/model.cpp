@@ -1,0 +1,13 @@
+#include "scene/model.hpp"
+
+#include "scene/painter.hpp"
+
+namespace undertow::scene {
+
+Model::Model(Scene described) : scene(std::move(described)), voxels(Lattice(scene)) {
+  Painter painter(scene, voxels, scene.warnings);
+  for (Shape const& shape : scene.shapes) painter.paint(shape);
+  voxels.finish();
+}
+
+}  // namespace undertow::scene

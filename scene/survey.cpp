@@ -1,0 +1,264 @@
+#include "scene/survey.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "propagators/simulation.hpp"
+#include "scene/medium.hpp"
+
+namespace undertow::scene {
+namespace {
+
+/// One run of the fields.
+struct Firing {
+  std::size_t model;
+  std::vector<int> traces;
+};
+
+std::vector<Firing> plan_firings(std::span<Model const> models) {
+  Scene const& scene = models.front().scene;
+  std::vector<std::vector<int>> groups;
+  std::map<std::vector<Vector>, std::size_t> group_at;
+  for (int trace = 0; trace < scene.trace_count(); ++trace) {
+    std::vector<Vector> positions;
+    for (std::size_t n = 0; n < scene.sources.size(); ++n) {
+      positions.push_back(source_site(scene, models.front().lattice(), n, trace).position);
+    }
+    auto const [entry, is_new] = group_at.try_emplace(positions, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(trace);
+  }
+  std::vector<Firing> firings;
+  for (std::size_t model = 0; model < models.size(); ++model) {
+    for (std::vector<int> const& traces : groups) firings.push_back({model, traces});
+  }
+  return firings;
+}
+
+/// A batch, with what each of its points is fed from or adds to.
+struct Wiring {
+  struct Feed {
+    std::vector<double> const* samples;
+    double gain;
+  };
+  struct Sink {
+    double* trace;
+    double weight;
+  };
+
+  Batch batch;
+  std::vector<Feed> feeds;
+  std::vector<Sink> sinks;
+};
+
+class Survey {
+ public:
+  Survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options, Effort& effort)
+      : models_(models),
+        scene_(models.front().scene),
+        lattice_(models.front().lattice()),
+        grid_(grid),
+        options_(options),
+        effort_(effort),
+        firings_(plan_firings(models)),
+        steps_(lattice_.samples - 1) {
+    Scan empty = channels(scene_, lattice_);
+    for (Channel& channel : empty) {
+      if (lattice_.has(channel.component))
+        channel.values.resize(std::size_t{1} * lattice_.samples * scene_.trace_count());
+    }
+    scans_.assign(models.size() - 1, empty);
+    scans_.push_back(std::move(empty));
+    for (Source const& source : scene_.sources) {
+      std::vector<double>& drive = drives_.emplace_back(waveform_samples(scene_, lattice_, source));
+      drive.insert(drive.begin(), feed_delay(source), 0.);
+    }
+  }
+
+  std::vector<Scan> run() {
+    bool const shared =
+        models_.size() == 1 && (firings_.size() == 1 || std::ranges::none_of(scene_.sources, &Source::is_port));
+    std::size_t const width = shots_per_batch(lattice_, options_);
+    for (std::size_t first = 0; first < firings_.size(); first += width) {
+      auto const firings = std::span(firings_).subspan(first, std::min(width, firings_.size() - first));
+      std::vector<LoadedModel> media;
+      for (Firing const& firing : firings) media.emplace_back(models_[firing.model], firing.traces.front());
+      if (!shared || !simulation_) {
+        simulation_.reset();
+        Medium medium{std::span(media).first(shared ? 1 : media.size())};
+        simulation_.emplace(SimulationSetup{options_.device, scene_.precision, grid_, medium.map()});
+      }
+      run_batch(firings, wire(firings, media));
+    }
+    return std::move(scans_);
+  }
+
+ private:
+  [[nodiscard]] Point point(int shot, Tap const& tap) const {
+    return {shot, lattice_.field(tap.component), lattice_.engine_cell(tap.node)};
+  }
+
+  Wiring wire(std::span<Firing const> firings, std::span<LoadedModel const> media) {
+    Wiring wiring;
+    wiring.batch.shots = static_cast<int>(firings.size());
+    wiring.batch.horizon = options_.pauses.empty() ? steps_ : 0;
+    for (int shot = 0; shot < wiring.batch.shots; ++shot) {
+      for (std::size_t n = 0; n < scene_.sources.size(); ++n) {
+        Source const& source = scene_.sources[n];
+        for (Tap const& tap :
+             taps(lattice_, source.component(), source_site(scene_, lattice_, n, firings[shot].traces[0]))) {
+          double const gain = drive_gain(source, media[shot].substance(tap.component, tap.node), lattice_);
+          wiring.batch.sources.push_back(point(shot, tap));
+          wiring.feeds.push_back({&drives_[n], tap.weight * gain});
+        }
+      }
+      for (Channel& channel : scans_[firings[shot].model]) {
+        for (int const trace : firings[shot].traces) {
+          for (Tap const& tap : taps(lattice_, channel.component, site_of(channel, models_.front(), trace))) {
+            wiring.batch.receivers.push_back(point(shot, tap));
+            wiring.sinks.push_back({&channel.values[trace], tap.weight * channel.scale});
+          }
+        }
+      }
+    }
+    return wiring;
+  }
+
+  /// Long enough to run at full speed, and short enough to report progress and to keep the buffers small.
+  [[nodiscard]] int steps_per_call(Wiring const& wiring) const {
+    constexpr double whole_blocks = 96, most_buffered = 1 << 23;
+    double const work = options_.device == Device::cpu ? 1e9 : 2e10;
+    double const cells = static_cast<double>(grid_.cells()) * wiring.batch.shots;
+    double const points = static_cast<double>(wiring.feeds.size() + wiring.sinks.size() + 1);
+    return static_cast<int>(whole_blocks * std::ceil(std::min(work / cells, most_buffered / points) / whole_blocks));
+  }
+
+  void run_batch(std::span<Firing const> firings, Wiring const& wiring) {
+    simulation_->start(wiring.batch);
+    injected_ = 0;
+    int const stride = steps_per_call(wiring);
+    auto pause = options_.pauses.begin();
+    for (int step = 0;;) {
+      for (; pause != options_.pauses.end() && *pause == step; ++pause) observe(firings, step);
+      if (step == steps_) return;
+      int const end = std::min({step + stride, steps_, pause == options_.pauses.end() ? steps_ : *pause});
+      advance(firings, wiring, step, end - step);
+      done_ += static_cast<double>(firings.size()) * (end - step);
+      if (options_.progress) options_.progress(done_ / steps_ / static_cast<double>(firings_.size()));
+      step = end;
+    }
+  }
+
+  void advance(std::span<Firing const> firings, Wiring const& wiring, int first, int steps) {
+    sources_.clear();
+    for (int step = first; step < first + steps; ++step) {
+      for (Wiring::Feed const& feed : wiring.feeds) sources_.push_back(feed.gain * (*feed.samples)[step]);
+    }
+    for (double const amount : sources_) injected_ += std::abs(amount);
+    receivers_.resize(steps * wiring.sinks.size());
+
+    auto const began = std::chrono::steady_clock::now();
+    simulation_->advance(steps, sources_, receivers_);
+    effort_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    effort_.cell_steps += static_cast<double>(grid_.cells()) * wiring.batch.shots * steps;
+
+    double const* value = receivers_.data();
+    for (std::size_t sample = first + 1; sample <= std::size_t(first + steps); ++sample) {
+      for (std::size_t n = 0; n < wiring.sinks.size(); ++n, ++value) {
+        // Passive ground cannot amplify; the margin is for contrasts and for the units of H.
+        if (!(std::abs(*value) <= 1e12 * injected_)) stop_unstable(firings, wiring.batch.receivers[n].shot, sample);
+        wiring.sinks[n].trace[sample * scene_.trace_count()] += wiring.sinks[n].weight * *value;
+      }
+    }
+  }
+
+  [[nodiscard]] FieldReader field_reader(int shot) const {
+    return [this, shot](Component component) { return simulation_->field(shot, lattice_.field(component)); };
+  }
+
+  void observe(std::span<Firing const> firings, int sample) const {
+    for (int shot = 0; shot < std::ssize(firings); ++shot) {
+      for (int const trace : firings[shot].traces) options_.observe(sample, trace, field_reader(shot));
+    }
+  }
+
+  [[noreturn]] void stop_unstable(std::span<Firing const> firings, int shot, std::size_t sample) const {
+    Model const& model = models_[firings[shot].model];
+    std::vector<double> const field =
+        field_reader(shot)(electric(lattice_.model_axis(lattice_.scheme == Scheme::te ? 0 : 1)));
+    std::string where;
+    if (std::ranges::all_of(field, [](double value) { return std::isfinite(value); })) {
+      Cell const cell = lattice_.cell_at(
+          std::ranges::max_element(field, {}, [](double value) { return std::abs(value); }) - field.begin());
+      where =
+          fmt::format(", most of all at ({:g}) m in '{}'{}", fmt::join(lattice_.position(cell), ", "),
+                      model.voxels.name(model.voxels.matter(cell)), lattice_.in_pml(cell) ? ", within the PML" : "");
+    }
+    fail(
+        fmt::format("{}: trace {} went unstable: by {:.4g} ns its fields had grown without bound{}. The causes are a "
+                    "time step too long for a material, poles or PML settings that add energy, or an amplitude too "
+                    "large for {} precision",
+                    model.scene.origin, firings[shot].traces[0] + 1, double(sample) * lattice_.time_step * 1e9, where,
+                    name(scene_.precision)));
+  }
+
+  std::span<Model const> models_;
+  Scene const& scene_;
+  Lattice const& lattice_;
+  Grid const& grid_;
+  SurveyOptions const& options_;
+  Effort& effort_;
+  std::vector<Firing> firings_;
+  int steps_;
+
+  std::vector<std::vector<double>> drives_;
+  std::vector<Scan> scans_;
+  std::optional<Simulation> simulation_;
+  std::vector<double> sources_, receivers_;
+  double injected_ = 0, done_ = 0;
+};
+
+}  // namespace
+
+Scan channels(Scene const& scene, Lattice const& lattice) {
+  Scan scan;
+  for (std::size_t n = 0; n < scene.receivers.size(); ++n) {
+    for (Component const output : scene.receivers[n].outputs) {
+      scan.push_back({fmt::format("rxs/rx{}", n + 1), std::string(spell(output)), n, false, output, 1, {}});
+    }
+  }
+  for (std::size_t n = 0, lines = 0; n < scene.sources.size(); ++n) {
+    if (scene.sources[n].type != SourceType::transmission_line) continue;
+    std::string const group = fmt::format("tls/tl{}", ++lines);
+    int const axis = axis_of(scene.sources[n].polarisation);
+    scan.push_back({group, "Vtotal", n, true, electric(axis), -lattice.spacing[axis], {}});
+    scan.push_back({group, "Itotal", n, true, current(axis), 1, {}});
+  }
+  return scan;
+}
+
+Site site_of(Channel const& channel, Model const& model, int trace) {
+  return (channel.on_line ? source_site : receiver_site)(model.scene, model.lattice(), channel.antenna, trace);
+}
+
+std::size_t shots_per_batch(Lattice const& lattice, SurveyOptions const& options) {
+  constexpr std::size_t most_shots = 4096;
+  bool const on_cpu = options.device == Device::cpu;
+  std::size_t const lanes = on_cpu ? host_threads() : 1;
+  std::size_t const cells = std::size_t{1} << (on_cpu ? 20 : 27);
+  std::size_t const wanted = std::min(cells / lattice.domain().count(), most_shots / lanes) * lanes;
+  std::size_t const room = available_memory(options.device) / 2 / std::max<std::size_t>(options.bytes_per_shot, 1);
+  return std::max<std::size_t>(1, std::min(wanted, room));
+}
+
+std::vector<Scan> run_survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options,
+                             Effort& effort) {
+  return Survey(models, grid, options, effort).run();
+}
+
+}  // namespace undertow::scene

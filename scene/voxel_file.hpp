@@ -1,0 +1,20 @@
+// Cells that come from files, and go to them.
+//
+// A file of gprMax geometry objects has /data, a material number for each cell, or -1 for none. It may also have /ID,
+// a number for each of the six components at each node, with /rigidE and /rigidH, which say for each cell which of its
+// twelve edges and six faces keep that number instead of being averaged.
+#pragma once
+
+#include "scene/voxels.hpp"
+
+namespace undertow::scene {
+
+/// Returns whether any cell was in the domain.
+bool lay_voxel_file(VoxelFile const& file, Voxels& voxels);
+
+void lay_arrays(PropertyArrays const& arrays, Voxels& voxels);
+
+void write_voxel_file(Voxels const& voxels, Region const& region, std::string const& title,
+                      std::filesystem::path const& file, std::filesystem::path const& materials_file);
+
+}  // namespace undertow::scene

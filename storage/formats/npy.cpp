@@ -1,0 +1,85 @@
+#include "storage/formats/npy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <sstream>
+#include <string>
+
+#include "core/error.hpp"
+#include "storage/formats/files.hpp"
+
+namespace undertow {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+template <class T>
+double decode(char const* bytes, bool swap) {
+  std::array<char, sizeof(T)> copy{};
+  std::memcpy(copy.data(), bytes, sizeof(T));
+  if (swap) std::ranges::reverse(copy);
+  return static_cast<double>(std::bit_cast<T>(copy));
+}
+
+/// What follows a key in the header, which is a Python dictionary, between two marks.
+std::string entry(std::string const& header, char const* key, char open, char close, std::string const& file) {
+  std::size_t const begin = header.find(open, header.find(':', header.find(key)));
+  std::size_t const end = begin == std::string::npos ? begin : header.find(close, begin + 1);
+  require(end != std::string::npos, file, ": its header has no ", key);
+  return header.substr(begin + 1, end - begin - 1);
+}
+
+}  // namespace
+
+Array<double> read_npy(std::filesystem::path const& file) {
+  std::string const bytes = read_bytes(file);
+  std::string const name = file.string();
+  require(bytes.size() >= 12 && bytes.starts_with("\x93NUMPY"), name, ": is not a .npy file");
+  bool const first_version = bytes[6] == 1;
+  std::size_t const header_start = first_version ? 10 : 12;
+  auto const header_size =
+      static_cast<std::size_t>((first_version ? decode<std::uint16_t> : decode<std::uint32_t>)(&bytes[8], false));
+  require(header_start + header_size <= bytes.size(), name, ": is cut off in its header");
+  std::string const header = bytes.substr(header_start, header_size);
+
+  std::map<std::string, double (*)(char const*, bool)> const decoders{
+      {"f4", decode<float>},        {"f8", decode<double>},        {"i1", decode<std::int8_t>},
+      {"i2", decode<std::int16_t>}, {"i4", decode<std::int32_t>},  {"i8", decode<std::int64_t>},
+      {"u1", decode<std::uint8_t>}, {"u2", decode<std::uint16_t>}, {"u4", decode<std::uint32_t>},
+      {"u8", decode<std::uint64_t>}};
+  std::string const type = entry(header, "descr", '\'', '\'', name);
+  auto const decoder = type.size() == 3 ? decoders.find(type.substr(1)) : decoders.end();
+  require(decoder != decoders.end(), name, ": holds '", type, "'; save it as float32, float64 or integers");
+  std::size_t const width = type[2] - '0';
+
+  Array<double> array;
+  std::string shape = entry(header, "shape", '(', ')', name);
+  std::ranges::replace(shape, ',', ' ');
+  std::istringstream extents(shape);
+  auto claimed = static_cast<double>(width);
+  for (std::size_t extent = 0; extents >> extent; claimed *= static_cast<double>(extent))
+    array.extents.push_back(extent);
+  std::size_t const held = bytes.size() - header_start - header_size;
+  require(claimed == static_cast<double>(held), name, ": its header claims ", claimed, " bytes, but it holds ", held);
+
+  bool const first_axis_fastest = entry(header, "fortran_order", ':', ',', name).find("True") != std::string::npos;
+  array.values.resize(held / width);
+  for (std::size_t stored = 0; stored < array.values.size(); ++stored) {
+    std::size_t place = stored;
+    if (first_axis_fastest) {
+      place = 0;
+      for (std::size_t rest = stored; std::size_t const extent : array.extents) {
+        place = place * extent + rest % extent;
+        rest /= extent;
+      }
+    }
+    array.values[place] = decoder->second(&bytes[header_start + header_size + stored * width], type[0] == '>');
+  }
+  return array;
+}
+
+}  // namespace undertow

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "storage/formats/array.hpp"
+
+namespace undertow {
+
+/// A NumPy file of floats or integers, in either byte order and either layout.
+Array<double> read_npy(std::filesystem::path const& file);
+
+}  // namespace undertow
