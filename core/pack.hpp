@@ -65,4 +65,44 @@ UNDERTOW_INLINE P straddle(P const& low, P const& high, std::integer_sequence<in
 #endif
 }
 
+/// Reads the first `count` lanes, at least one, from an address without alignment. The rest are zero.
+template <class P, class Real>
+UNDERTOW_INLINE P load_lanes(Real const* from, int count) {
+  constexpr int lanes = sizeof(P) / sizeof(Real);
+  P pack{};
+#ifdef __CUDACC__
+  for (int v = 0; v < lanes; ++v) {
+    if (v == 0 || v < count) pack[v] = read_only(from + v);
+  }
+#else
+  if (count >= lanes) {
+    std::memcpy(&pack, from, sizeof(P));
+  } else {
+    P part{};  // so that the whole pack need not go through memory
+    std::memcpy(&part, from, count * sizeof(Real));
+    pack = part;
+  }
+#endif
+  return pack;
+}
+
+template <class P, class Real>
+UNDERTOW_INLINE void store_lanes(Real* to, int count, P const& pack) {
+  constexpr int lanes = sizeof(P) / sizeof(Real);
+#ifdef __CUDACC__
+  for (int v = 0; v < lanes; ++v) {
+    if (v == 0 || v < count) to[v] = pack[v];
+  }
+#else
+  if (count >= lanes) {
+    // Not memcpy, after which the compiler would take every pointer and index as changed.
+    using Unaligned [[gnu::aligned(sizeof(Real))]] = P;
+    *reinterpret_cast<Unaligned*>(to) = pack;
+  } else {
+    P const part = pack;
+    std::memcpy(to, &part, count * sizeof(Real));
+  }
+#endif
+}
+
 }  // namespace undertow

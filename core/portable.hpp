@@ -11,10 +11,10 @@
 #include <cuda_pipeline_primitives.h>
 #include <Kokkos_Macros.hpp>
 #define UNDERTOW_INLINE KOKKOS_FORCEINLINE_FUNCTION
-#define UNDERTOW_RARE KOKKOS_FORCEINLINE_FUNCTION
+#define UNDERTOW_RARE KOKKOS_FUNCTION __noinline__
 #else
 #define UNDERTOW_INLINE inline
-/// For a path that few cells take: kept out of the CPU's inner loops.
+/// For a path that few cells take: kept out of the inner loops.
 #define UNDERTOW_RARE __attribute__((noinline))
 #endif
 

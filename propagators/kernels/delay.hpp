@@ -30,8 +30,8 @@ class RegisterDelay {
   UNDERTOW_INLINE Plane& at(int age, int /*head*/) { return planes_[age + 1]; }
 
   template <class Source>
-  UNDERTOW_INLINE void fetch(int item, int /*head*/, Source const& source, int source_item) {
-    planes_[0].set(item, source.get(source_item));
+  UNDERTOW_INLINE void fetch(int item, int /*head*/, Source const& source) {
+    planes_[0].set(item, source.get(item));
   }
 
  private:
@@ -59,8 +59,8 @@ class ScratchDelay {
   }
 
   template <class Source>
-  UNDERTOW_INLINE void fetch(int item, int head, Source const& source, int source_item) {
-    unroll<Parts>([&](auto i) { fetch_to_scratch(at(-1, head).pack(item, i), source.pack(source_item, i)); });
+  UNDERTOW_INLINE void fetch(int item, int head, Source const& source) {
+    unroll<Parts>([&](auto i) { fetch_to_scratch(at(-1, head).pack(item, i), source.pack(item, i)); });
   }
 
  private:

@@ -17,9 +17,9 @@ struct PackTaps {
   int first_lane, time;
 
   /// What the series with this role hold for the cells; repeats add up.
-  [[nodiscard]] UNDERTOW_RARE Number gather(Field field, TapRole role) const {
+  friend UNDERTOW_RARE Number gather(PackTaps taps, Field field, TapRole role) {
     Number sum{};
-    each(field, role, [&](Real const& sample, int lane, int index) {
+    taps.each(field, role, [&](Real const& sample, int lane, int index) {
       Real const amount = sample;
       unroll<Parts>([&](auto i) {
         // No variable index, which would put a GPU's registers in memory.
@@ -29,11 +29,12 @@ struct PackTaps {
     return sum;
   }
 
-  /// Writes finish(lane) to the series that read the cells.
-  template <class Finish>
-  UNDERTOW_RARE void report(Field field, Finish finish) const {
-    each(field, TapRole::read, [&](Real& sample, int lane, int index) {
-      Scalar const scalar = finish(lane);
+  /// Writes the value, over the divisor if there is one, to the series that read the cells.
+  template <class... Divisor>
+  friend UNDERTOW_RARE void report(PackTaps taps, Field field, Number value, Divisor... divisor) {
+    taps.each(field, TapRole::read, [&](Real& sample, int lane, int index) {
+      Scalar scalar = pick(value, lane);
+      ((scalar = quotient(scalar, pick(divisor, lane))), ...);
       sample = index == 0 ? part<0>(scalar) : part<1>(scalar);
     });
   }
@@ -41,12 +42,11 @@ struct PackTaps {
   static UNDERTOW_INLINE Scalar pick(Number const& number, int lane) {
     Scalar scalar{};
     unroll<Parts>([&](auto i) {
-      for (int v = 0; v < Lanes; ++v) part<i()>(scalar) = v == lane ? part<i()>(number)[v] : part<i()>(scalar);
+      for (int v = 0; v < Lanes; ++v) part<i()>(scalar) += v == lane ? part<i()>(number)[v] : Real{0};
     });
     return scalar;
   }
 
- private:
   template <class Body>
   UNDERTOW_INLINE void each(Field field, TapRole role, Body const& body) const {
     for (Tap<Real> const* next = first;; ++next) {
@@ -60,7 +60,8 @@ struct PackTaps {
   }
 };
 
-/// A pack's place in the arrays of a window of snapshots. Their rows have no padding, so a pack may be cut short.
+/// A pack's place in the arrays of a window of snapshots. Their rows have no padding, so a pack may be cut short,
+/// and is not aligned.
 template <class Real, int Lanes, int Parts>
 struct PackSnapshots {
   using P = Pack<Real, Lanes>;
@@ -68,7 +69,7 @@ struct PackSnapshots {
   using Arrays = void* const[2][3];
 
   std::int64_t index[Parts];
-  int lanes;
+  int lanes;  ///< that lie in the row; at least one
   bool bfloat16;
 
   template <class Written>
@@ -76,10 +77,10 @@ struct PackSnapshots {
     unroll<parts_of<Written>>([&](auto i) {
       void* const array = arrays[i][component];
       if (array == nullptr) return;
-      if (is_plain()) {
-        std::memcpy(static_cast<Real*>(array) + index[i], &part<i()>(number), sizeof(P));
+      if (sizeof(Real) == 4 && bfloat16) {
+        write_bfloat16(static_cast<Bfloat16*>(array) + index[i], lanes, part<i()>(number));
       } else {
-        write_lanes(array, index[i], lanes, bfloat16, part<i()>(number));
+        store_lanes(static_cast<Real*>(array) + index[i], lanes, part<i()>(number));
       }
     });
   }
@@ -88,11 +89,9 @@ struct PackSnapshots {
   template <int Part>
   [[nodiscard]] UNDERTOW_INLINE P read_part(Arrays& arrays, int component) const {
     void const* const array = arrays[Part][component];
-    P pack{};
-    if (array == nullptr) return pack;
-    if (!is_plain()) return read_lanes(array, index[Part], lanes, bfloat16);
-    std::memcpy(&pack, static_cast<Real const*>(array) + index[Part], sizeof(P));
-    return pack;
+    if (array == nullptr) return P{};
+    if (sizeof(Real) == 4 && bfloat16) return read_bfloat16(static_cast<Bfloat16 const*>(array) + index[Part], lanes);
+    return load_lanes<P>(static_cast<Real const*>(array) + index[Part], lanes);
   }
 
   [[nodiscard]] UNDERTOW_INLINE Number read(Arrays& arrays, int component) const {
@@ -102,45 +101,26 @@ struct PackSnapshots {
   }
 
  private:
-  /// A GPU cannot move a pack that is not aligned.
-  [[nodiscard]] UNDERTOW_INLINE bool is_plain() const {
-#ifdef __CUDA_ARCH__
-    return false;
-#else
-    return __builtin_expect(lanes == Lanes && !bfloat16, 1);
-#endif
-  }
-
-  static UNDERTOW_RARE void write_lanes(void* array, std::int64_t at, int lanes, bool bfloat16, P pack) {
+  static UNDERTOW_RARE void write_bfloat16(Bfloat16* to, int lanes, P pack) {
     for (int v = 0; v < Lanes; ++v) {
-      if (v >= lanes) continue;
-      if (sizeof(Real) == 4 && bfloat16) {
-        static_cast<Bfloat16*>(array)[at + v] = Bfloat16(pack[v]);
-      } else {
-        static_cast<Real*>(array)[at + v] = pack[v];
-      }
+      if (v < lanes) to[v] = Bfloat16(pack[v]);
     }
   }
 
-  static UNDERTOW_RARE P read_lanes(void const* array, std::int64_t at, int lanes, bool bfloat16) {
+  static UNDERTOW_RARE P read_bfloat16(Bfloat16 const* from, int lanes) {
     P pack{};
     for (int v = 0; v < Lanes; ++v) {
-      if (v >= lanes) continue;
-      if (sizeof(Real) == 4 && bfloat16) {
-        pack[v] = static_cast<float>(static_cast<Bfloat16 const*>(array)[at + v]);
-      } else {
-        pack[v] = read_only(static_cast<Real const*>(array) + at + v);
-      }
+      if (v < lanes) pack[v] = static_cast<float>(from[v]);
     }
     return pack;
   }
 };
 
-/// The index of a shot's first cell in a slot of the snapshots of one part.
+/// The index of the start of a row in a slot of one part's snapshots.
 template <class Real>
-UNDERTOW_INLINE std::int64_t snapshot_origin(Problem<Real> const& problem, int index, int slot, int stored_shot) {
-  std::int64_t const cells = std::int64_t{problem.cells[0]} * problem.cells[1] * problem.cells[2];
-  return (std::int64_t{slot} * problem.snapshots.shots[index] + stored_shot) * cells;
+UNDERTOW_INLINE std::int64_t snapshot_row(Problem<Real> const& problem, int index, int shot, int k, int y) {
+  int const stored = problem.snapshots.shots[index];
+  return ((std::int64_t{shot < stored ? shot : shot % stored} * problem.cells[0] + k) * problem.cells[1] + y) * problem.cells[2];
 }
 
 }  // namespace undertow

@@ -17,10 +17,10 @@ struct Row {
   int block, medium_block;
   Real* fields;
   Real* memories[3];
-  Step step;
+  Step const& step;
   std::int64_t snapshot[K::medium_parts] = {};
 
-  UNDERTOW_INLINE Row(Problem<Real> const& problem, int shot, int k, int y, Step now)
+  UNDERTOW_INLINE Row(Problem<Real> const& problem, int shot, int k, int y, Step const& now)
       : position{k, y},
         in_layer{problem.layers[0].contains(k), has_axis(K::scheme, 1) && problem.layers[1].contains(y)},
         block(problem.layout.block(shot, k, y)),
@@ -32,12 +32,8 @@ struct Row {
                                                            axis == 1 ? problem.layers[1].rank(y) : y);
       memories[axis] = problem.state.memories[axis] + std::ptrdiff_t{first} * memory_size;
     });
-    if (K::tabulated || step.slot < 0) return;
-    unroll<K::medium_parts>([&](auto i) {
-      int const stored = problem.snapshots.shots[i];
-      snapshot[i] = snapshot_origin(problem, i, step.slot, shot < stored ? shot : shot % stored) +
-                    (std::int64_t{k} * problem.cells[1] + y) * problem.cells[2];
-    });
+    if (K::tabulated || !step.has_snapshots) return;
+    unroll<K::medium_parts>([&](auto i) { snapshot[i] = step.slot[i] + snapshot_row(problem, i, shot, k, y); });
   }
 };
 
@@ -129,11 +125,11 @@ struct InPlace {
     sums.set(Item, sums.get(Item) + share);
   }
 
-  [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return row.step.slot >= 0; }
+  [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return row.step.has_snapshots; }
 
   [[nodiscard]] UNDERTOW_INLINE auto snapshots() const {
     int const left = problem.cells[2] - x();
-    PackSnapshots<Real, Lanes, K::medium_parts> place{{}, Plain || left > Lanes ? Lanes : left, problem.snapshots.bfloat16};
+    PackSnapshots<Real, Lanes, K::medium_parts> place{{}, Plain ? Lanes : left, problem.snapshots.bfloat16};
     unroll<K::medium_parts>([&](auto i) { place.index[i] = row.snapshot[i] + x(); });
     return place;
   }

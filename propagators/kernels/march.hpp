@@ -81,7 +81,7 @@ class March {
     int const halo = depth * lag;
     int const begin = march.column_.first_plane > halo ? march.column_.first_plane - halo : 0;
     int const end = march.column_.end_plane + halo + last_e - lag;
-    march.fetch(begin);
+    march.fetch(begin - 1);
     for (int k = begin; k < end; ++k) march.iterate(team, k);
     await_fetches();
   }
@@ -119,39 +119,66 @@ class March {
     extra_.place(scratch + launch.plan.extra_start + thread * Ring::packs(extra), extra);
   }
 
+  /// Starts the reads of the iteration after k.
   UNDERTOW_INLINE void fetch(int k) {
     Problem<Real> const& problem = launch_.problem;
+    column_.look_past(k);
     each_field<scheme>([&](auto field) {
       constexpr int index = field_index(scheme, field());
-      constexpr int behind = trail(field(), K::radius);
-      ahead_.values[index] = column_.template cells<Real const>(problem.state.fields, fields, k - behind + lead(field())).get(index);
+      constexpr int behind = trail(field(), K::radius) - lead(field()) - 1;
+      ahead_.values[index] = column_.template cells<Real const>(problem.state.fields, fields, k - behind).get(index);
+    });
+    ahead_.magnetic_medium = MediumSample<false>::take(problem.medium, column_.medium_block(k + 1 - first_h), column_.lane());
+    ahead_.electric_medium = MediumSample<true>::take(problem.medium, column_.medium_block(k + 1 - first_e), column_.lane());
+    ahead_.first_tap = read_only(problem.first_taps + column_.block(k + 1));
+    if (column_.meets_layers(last_e)) fetch_memories(k);
+    if constexpr (K::tabulated) fetch_poles(k);
+    if constexpr (K::adjoint) fetch_images(k);
+  }
+
+  UNDERTOW_INLINE void fetch_memories(int k) {
+    each_field<scheme>([&](auto field) {
       each_term<scheme, field()>([&](auto axis) {
         constexpr int item = memory_index(scheme, field(), axis());
-        int const plane = k - behind + memory_lead(field());
-        if (!column_.template in_layer<axis()>(plane) || !column_.in_grid(plane)) return;
-        memories_[axis].fetch(item, head_, column_.template memories<axis(), Real const>(problem.state.memories[axis], plane), item);
+        constexpr int behind = trail(field(), K::radius) - memory_lead(field()) - 1;
+        if (!column_.template in_layer<axis()>(behind) || !column_.in_grid(behind)) return;
+        auto const source = column_.template memories<axis(), Real const>(launch_.problem.state.memories[axis], k - behind);
+        memories_[axis].fetch(item, head_, source);
       });
-      if constexpr (is_electric(field()) && K::tabulated) {
-        int const states = problem.medium.pole_states();
-        auto const source = column_.template cells<Real const>(problem.state.poles, electric * states, k - behind);
-        for (int i = index * states; i < (index + 1) * states; ++i) extra_.fetch(i, head_, source, i);
+    });
+  }
+
+  UNDERTOW_INLINE void fetch_poles(int k) {
+    int const states = launch_.problem.medium.pole_states();
+    if (states == 0) return;
+    each_field<scheme>([&](auto field) {
+      if constexpr (is_electric(field())) {
+        constexpr int index = field_index(scheme, field());
+        constexpr int behind = trail(field(), K::radius) - 1;
+        auto const source = column_.template cells<Real const>(launch_.problem.state.poles, electric * states, k - behind);
+        for (int i = index * states; i < (index + 1) * states; ++i) extra_.fetch(i, head_, source);
       }
-      if constexpr (is_electric(field()) && K::adjoint) {
+    });
+  }
+
+  UNDERTOW_INLINE void fetch_images(int k) {
+    Snapshots const& history = launch_.problem.snapshots;
+    if (!history.active) return;
+    each_field<scheme>([&](auto field) {
+      if constexpr (is_electric(field())) {
+        constexpr int index = field_index(scheme, field());
+        constexpr int first = trail(field(), K::radius) - 1;
         unroll<depth>([&](auto level) {
-          int const plane = k - behind - level * lag;
-          if (launch_.steps[level].slot < 0 || !column_.owns(plane)) return;
+          int const behind = first + level * lag;
+          if (!launch_.steps[level].has_snapshots || !column_.owns(behind)) return;
           ahead_.stored[level][index] =
-              column_.snapshots(launch_.steps[level].slot, plane).read(problem.snapshots.fields, axis_of(field()));
+              column_.snapshots(launch_.steps[level], k - behind, history.bfloat16).read(history.fields, axis_of(field()));
         });
       }
     });
-    ahead_.magnetic_medium = MediumSample<false>::take(problem.medium, column_.medium_block(k - first_h), column_.lane());
-    ahead_.electric_medium = MediumSample<true>::take(problem.medium, column_.medium_block(k - first_e), column_.lane());
-    ahead_.first_tap = read_only(problem.first_taps + column_.block(k));
-    if (K::adjoint && problem.snapshots.active && column_.owns(k - first_e)) {
-      auto const source = column_.cells(problem.state.sums, sum_items, k - first_e);
-      unroll<sum_items>([&](auto item) { extra_.fetch(item, head_, source, item); });
-    }
+    if (!column_.owns(first_e - 1)) return;
+    auto const source = column_.cells(launch_.problem.state.sums, sum_items, k + 1 - first_e);
+    unroll<sum_items>([&](auto item) { extra_.fetch(item, head_, source); });
   }
 
   template <class Team>
@@ -164,22 +191,22 @@ class March {
     push(magnetic_medium_, now_.magnetic_medium);
     push(electric_medium_, now_.electric_medium);
     tapped_ = tapped_ << 1 | (now_.first_tap != 0 ? 1U : 0U);
-    fetch(k + 1);
+    fetch(k);
 
-    stage<false>(k);
+    // Most cells take a path without a single branch.
+    bool const plain = !column_.meets_layers(oldest) && (tapped_ & ((1U << oldest) - 1)) == 0 && !launch_.problem.snapshots.bfloat16;
+    plain ? stage<false, true>(k) : stage<false, false>(k);
     team.team_barrier();
-    stage<true>(k);
-    if (K::adjoint && launch_.problem.snapshots.active) {
-      constexpr int behind = last_e + (depth - 1) * lag;
-      if (column_.owns(k - behind)) {
-        auto const target = column_.cells(launch_.problem.state.sums, sum_items, k - behind);
-        unroll<sum_items>([&](auto item) { target.set(item, extra_.at(behind - first_e, head_).get(item)); });
-      }
+    plain ? stage<true, true>(k) : stage<true, false>(k);
+    constexpr int finished = last_e + (depth - 1) * lag;
+    if (K::adjoint && launch_.problem.snapshots.active && column_.owns(finished)) {
+      auto const target = column_.cells(launch_.problem.state.sums, sum_items, k - finished);
+      unroll<sum_items>([&](auto item) { target.set(item, extra_.at(finished - first_e, head_).get(item)); });
     }
     team.team_barrier();
   }
 
-  template <bool Normal>
+  template <bool Normal, bool Plain>
   UNDERTOW_INLINE void stage(int k) {
     auto const each_of_stage = [](auto const& body) {
       each_field<scheme>([&](auto field) {
@@ -190,15 +217,15 @@ class March {
       constexpr int index = field_index(scheme, field());
       if constexpr (is_electric(field())) push(values_[0][index], now_.values[index]);
     });
-    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template advance<field(), decltype(level)::value>(k); }); });
-    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template show<field(), decltype(level)::value>(k); }); });
+    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template advance<field(), decltype(level)::value, Plain>(k); }); });
+    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template show<field(), decltype(level)::value, Plain>(); }); });
   }
 
-  template <Field F, int Level>
+  template <Field F, int Level, bool Plain>
   UNDERTOW_INLINE void advance(int k) {
     constexpr int index = field_index(scheme, F);
-    constexpr int behind = trail(F, K::radius) + Level * lag;
-    Site<F, Level> site{*this, launch_.problem, k - behind};
+    using Here = Site<F, Level, Plain>;
+    Here site{*this, launch_.problem, k - Here::behind};
     Number const old = Level == 0 && !is_electric(F) ? now_.values[index] : values_[Level][index][lag];
     push(values_[Level + 1][index], update<K, F>(site, old));
     if constexpr (Level == depth - 1) {
@@ -225,15 +252,16 @@ class March {
   /// The age at which the other stage needs a field in a sheet.
   static UNDERTOW_INLINE constexpr int shown_age(Field field) { return is_normal(field) ? 0 : lag - 1; }
 
-  /// Field F as the terms of a level see it along an axis, `Age` iterations after it was made. It lies in `plane`.
-  template <Field F, int Level, int Axis, int Age>
-  UNDERTOW_INLINE Number seen(int plane) {
+  /// Field F as the terms of a level see it along an axis, `Age` iterations after it was made.
+  template <Field F, int Level, int Axis, int Age, bool Plain>
+  UNDERTOW_INLINE Number seen() {
     constexpr int steps = is_electric(F) ? Level : Level + 1;
     constexpr int index = field_index(scheme, F);
     constexpr int item = memory_index(scheme, F, Axis);
     Number const value = values_[steps][index][Age];
-    if constexpr (K::adjoint) {
-      if (column_.template in_layer<Axis>(plane)) return value + memories_[Axis].at(Level * lag + Age, head_).get(item);
+    if constexpr (K::adjoint && !Plain) {
+      constexpr int behind = trail(F, K::radius) + (steps - 1) * lag + Age;
+      if (column_.template in_layer<Axis>(behind)) return value + memories_[Axis].at(Level * lag + Age, head_).get(item);
     }
     return value;
   }
@@ -244,17 +272,17 @@ class March {
     return Items<Real, lanes, K::parts, sheet * lanes>{reinterpret_cast<Real*>(sheets_ + offset + index * K::parts * sheet)};
   }
 
-  template <Field F, int Level>
-  UNDERTOW_INLINE void show(int k) {
+  template <Field F, int Level, bool Plain>
+  UNDERTOW_INLINE void show() {
     each_term<scheme, F>([&](auto axis) {
       if constexpr (axis() == 1 || (axis() == 2 && (K::adjoint || !has_term(scheme, F, 1)))) {
-        sheet_of<F, Level, axis()>(0).set(0, seen<F, Level, axis(), shown_age(F)>(k));
+        sheet_of<F, Level, axis()>(0).set(0, seen<F, Level, axis(), shown_age(F), Plain>());
       }
     });
   }
 
-  /// The rules' view of one field at one level.
-  template <Field Target, int Level>
+  /// The rules' view of one field at one level. `Plain` promises no layers, taps or bfloat16.
+  template <Field Target, int Level, bool Plain>
   struct Site {
     using Real = March::Real;
     using Number = March::Number;
@@ -269,13 +297,13 @@ class March {
       constexpr Field source = operand_of(F, Axis);
       auto const in_plane = [&](auto distance) {
         if constexpr (distance() == 0 && !K::adjoint) {
-          return march.template seen<source, Level, Axis, shown_age(source)>(plane);
+          return march.template seen<source, Level, Axis, shown_age(source), Plain>();
         } else {
           return march.template sheet_of<source, Level, Axis>(Axis == 1 ? distance * march.launch_.plan.pitch : distance).get(0);
         }
       };
       if constexpr (Axis == 0) {
-        return march.template seen<source, Level, 0, K::radius - (is_electric(F) ? 1 : 0) - Offset>(plane + Offset);
+        return march.template seen<source, Level, 0, K::radius - (is_electric(F) ? 1 : 0) - Offset, Plain>();
       } else if constexpr (Axis == 1) {
         return in_plane(std::integral_constant<int, Offset>{});
       } else {
@@ -285,7 +313,7 @@ class March {
 
     template <int Axis>
     [[nodiscard]] UNDERTOW_INLINE bool in_layer() const {
-      return march.column_.template in_layer<Axis>(plane);
+      return !Plain && march.column_.template in_layer<Axis>(behind);
     }
 
     template <Field F, int Axis>
@@ -334,13 +362,13 @@ class March {
       return march.now_.stored[Level][component];
     }
 
-    [[nodiscard]] UNDERTOW_INLINE Step step() const { return march.launch_.steps[Level]; }
-    [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return step().slot >= 0 && owns(); }
-    [[nodiscard]] UNDERTOW_INLINE auto snapshots() const { return march.column_.snapshots(step().slot, plane); }
-    [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return (march.tapped_ >> behind & 1U) != 0; }
+    [[nodiscard]] UNDERTOW_INLINE Step const& step() const { return march.launch_.steps[Level]; }
+    [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return step().has_snapshots && owns(); }
+    [[nodiscard]] UNDERTOW_INLINE auto snapshots() const { return march.column_.snapshots(step(), plane, !Plain && problem.snapshots.bfloat16); }
+    [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && (march.tapped_ & 1U << behind) != 0; }
     [[nodiscard]] UNDERTOW_INLINE int lane() const { return march.column_.lane(); }
-    [[nodiscard]] UNDERTOW_INLINE bool in_grid() const { return march.column_.in_grid(plane); }
-    [[nodiscard]] UNDERTOW_INLINE bool owns() const { return march.column_.owns(plane); }
+    [[nodiscard]] UNDERTOW_INLINE bool in_grid() const { return march.column_.in_grid(behind); }
+    [[nodiscard]] UNDERTOW_INLINE bool owns() const { return march.column_.owns(behind); }
 
     [[nodiscard]] UNDERTOW_INLINE auto taps() const {
       int const first = read_only(problem.first_taps + march.column_.block(plane));
@@ -348,7 +376,7 @@ class March {
     }
   };
 
-  static_assert(oldest <= 32, "tapped_ has a bit for each plane in flight");
+  static_assert(oldest < 30, "masks have a bit for each plane in flight");
 
   Launch const& launch_;
   Column<K, lanes> column_;

@@ -61,24 +61,32 @@ class Column {
     in_ring[0] = in_ring[1] = thread;
     in_ring[2] = row * plan.ring_width + (ranked_x - problem.layers[2].rank(x - along * Lanes)) / Lanes;
 
-    unroll<K::medium_parts>([&](auto i) {
-      snapshot_[i] = snapshot_origin(problem, i, 0, shot % problem.snapshots.shots[i]) +
-                     std::int64_t{y} * problem.cells[2] + x;
-    });
+    unroll<K::medium_parts>([&](auto i) { snapshot_[i] = snapshot_row(problem, i, shot, 0, y) + x; });
+  }
+
+  /// Brings the plane after k into view. The questions that follow name a plane by how far it is behind k.
+  UNDERTOW_INLINE void look_past(int k) {
+    int const next = k + 1;
+    bool const inside = (stride_ != 0) & (static_cast<unsigned>(next) < static_cast<unsigned>(problem_.cells[0]));
+    in_grid_ = in_grid_ << 1 | unsigned{inside};
+    layered_ = layered_ << 1 | unsigned{inside && problem_.layers[0].contains(next)};
+    owned_ = owned_ << 1 | unsigned{owner_ && next >= first_plane && next < end_plane};
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE bool in_grid(int behind) const { return (in_grid_ & bit(behind)) != 0; }
+  [[nodiscard]] UNDERTOW_INLINE bool owns(int behind) const { return (owned_ & bit(behind)) != 0; }
+
+  template <int Axis>
+  [[nodiscard]] UNDERTOW_INLINE bool in_layer(int behind) const {
+    return Axis == 0 ? (layered_ & bit(behind)) != 0 : in_layer_[Axis];
+  }
+
+  /// Whether any of the planes in view, up to this far behind, has CPML memories for this thread.
+  [[nodiscard]] UNDERTOW_INLINE bool meets_layers(int behind) const {
+    return ((layered_ & (2 * bit(behind) - 1)) != 0) | in_layer_[1] | in_layer_[2];
   }
 
   [[nodiscard]] UNDERTOW_INLINE int lane() const { return static_cast<unsigned>(position[2]) % gpu_block; }
-
-  [[nodiscard]] UNDERTOW_INLINE bool in_grid(int k) const {
-    return stride_ != 0 && static_cast<unsigned>(k) < static_cast<unsigned>(problem_.cells[0]);
-  }
-
-  [[nodiscard]] UNDERTOW_INLINE bool owns(int k) const { return owner_ && k >= first_plane && k < end_plane; }
-
-  template <int Axis>
-  [[nodiscard]] UNDERTOW_INLINE bool in_layer(int k) const {
-    return Axis == 0 ? in_grid(k) && problem_.layers[0].contains(k) : in_layer_[Axis];
-  }
 
   /// Planes beyond the grid fall on its margin of zeros.
   [[nodiscard]] UNDERTOW_INLINE int block(int k) const {
@@ -101,17 +109,19 @@ class Column {
     return {array + (Axis == 2 ? memory_lane_ : lane()) + own * size};
   }
 
-  [[nodiscard]] UNDERTOW_INLINE auto snapshots(int slot, int k) const {
-    PackSnapshots<Real, Lanes, K::medium_parts> place{
-        {}, Lanes == 1 ? 1 : problem_.cells[2] - position[2], problem_.snapshots.bfloat16};
-    std::int64_t const plane = std::int64_t{k} * problem_.cells[1] * problem_.cells[2];
-    unroll<K::medium_parts>([&](auto i) { place.index[i] = snapshot_[i] + (snapshot_origin(problem_, i, slot, 0) + plane); });
+  [[nodiscard]] UNDERTOW_INLINE auto snapshots(Step const& step, int k, bool bfloat16) const {
+    PackSnapshots<Real, Lanes, K::medium_parts> place{{}, problem_.cells[2] - position[2], bfloat16};
+    std::int64_t const plane = k * (std::int64_t{problem_.cells[1]} * problem_.cells[2]);
+    unroll<K::medium_parts>([&](auto i) { place.index[i] = snapshot_[i] + (step.slot[i] + plane); });
     return place;
   }
 
  private:
+  static UNDERTOW_INLINE constexpr unsigned bit(int behind) { return 1U << (behind + 1); }
+
   Problem<Real> const& problem_;
   bool owner_;
+  unsigned in_grid_ = 0, layered_ = 0, owned_ = 0;  ///< a bit for each plane in view
   bool in_layer_[3] = {};
   int block_, stride_, to_medium_;
   int memory_block_[3] = {}, memory_lane_;

@@ -35,7 +35,7 @@ constexpr MarchShape march_shape(Scheme scheme, int radius, int real_bytes, Pass
   }
   if (words == 1) {
     constexpr int depths[4] = {4, 3, 2, 1};
-    return {depths[radius - 1], radius == 1 ? 2 : 1, 192, radius == 1 ? 3 : 3, true};
+    return {depths[radius - 1], radius == 1 ? 2 : 1, 160, 3, true};
   }
   if (words == 2) return {radius == 1 ? 3 : radius == 2 ? 2 : 1, 1, 128, 3, true};
   return radius <= 2 ? MarchShape{3 - radius, 1, 128, 2, true} : MarchShape{};

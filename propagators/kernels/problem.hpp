@@ -96,7 +96,8 @@ struct Snapshots {
 
 struct Step {
   int time;
-  int slot;  ///< within the window of snapshots, or negative
+  bool has_snapshots;
+  std::int64_t slot[2];  ///< where they begin in the window's arrays, for each part
 };
 
 template <class Real>
@@ -121,8 +122,9 @@ struct Problem {
   /// Step number `index` of the run.
   [[nodiscard]] Step step(int index) const {
     int const time = first_time + time_direction * index;
-    bool const kept = snapshots.active && time % snapshots.ratio == 0;
-    return {time, kept ? time / snapshots.ratio - snapshots.first_slot : -1};
+    if (!snapshots.active || time % snapshots.ratio != 0) return {time, false, {}};
+    std::int64_t const before = std::int64_t{time / snapshots.ratio - snapshots.first_slot} * cells[0] * cells[1] * cells[2];
+    return {time, true, {before * snapshots.shots[0], before * snapshots.shots[1]}};
   }
 };
 

@@ -67,7 +67,8 @@ UNDERTOW_INLINE auto derivative(Site const& site) {
 template <class K, Field F, class Site>
 UNDERTOW_INLINE auto curl(Site& site) {
   using Number = typename Site::Number;
-  Number rising{};
+  // Taking from minus zero only changes the sign, which costs nothing.
+  Number rising = typename K::Real{-1} * Number{};
   Number falling{};
   each_term<K::scheme, F>([&](auto axis) {
     Number slope = derivative<K, F, axis()>(site);
@@ -115,7 +116,7 @@ UNDERTOW_INLINE Number scatter(Site& site, Material const& material, Number cons
   Number background = site.snapshots().template read_part<1>(history.curls, axis_of(F));
   if (history.recording == Recording::field_alone) {
     background = background - material.decay.value * field;  // in place of K, the history offers the next E
-    if (site.has_taps()) background = background - site.taps().gather(F, TapRole::debit);
+    if (site.has_taps()) background = background - gather(site.taps(), F, TapRole::debit);
     unroll<sizeof(Number) / sizeof(old[0])>([&](int v) { background[v] = quotient<typename Site::Real>(background[v], material.gain.value[v]); });
   }
   return (material.decay * Dual<Number>{field, old} + material.gain * Dual<Number>{background, drive}).tangent;
@@ -148,8 +149,8 @@ UNDERTOW_INLINE Number step_forward(Site& site, Number const& old) {
   }
   if ((is_electric(F) || K::tabulated) && site.has_taps()) {
     auto const taps = site.taps();
-    value = value + taps.gather(F, TapRole::add);
-    if (site.owns()) taps.report(F, [value](int lane) { return decltype(taps)::pick(value, lane); });
+    value = value + gather(taps, F, TapRole::add);
+    if (site.owns()) report(taps, F, value);
   }
   return value;
 }
@@ -168,7 +169,7 @@ UNDERTOW_INLINE void image(Site& site, Number const& old, Number const& change, 
   if (site.problem.snapshots.recording == Recording::field_alone) {
     for_decay = old * field;
     for_gain = change * field;
-    if (site.has_taps()) for_gain = for_gain - value * site.taps().gather(F, TapRole::debit);
+    if (site.has_taps()) for_gain = for_gain - value * gather(site.taps(), F, TapRole::debit);
   } else {
     for_decay = value * field;
     for_gain = gain * value * site.snapshots().read(site.problem.snapshots.curls, axis_of(F));
@@ -180,18 +181,14 @@ UNDERTOW_INLINE void image(Site& site, Number const& old, Number const& change, 
 template <class K, Field F, class Site, class Number>
 UNDERTOW_INLINE Number step_adjoint(Site& site, Number const& old) {
   Number drive = curl<K, F>(site);
-  if (is_electric(F) && site.has_taps()) drive = drive + site.taps().gather(F, TapRole::add);
+  if (is_electric(F) && site.has_taps()) drive = drive + gather(site.taps(), F, TapRole::add);
   auto const material = site.template sample<F>().template coefficients<F>(site.problem.medium, site.lane());
   Number const change = material.gain * drive;
   Number const value = scale(material.decay, old) + change;
 
   if constexpr (is_electric(F)) {
     if (site.has_snapshots()) image<F>(site, old, change, value, material.gain);
-    if (site.has_taps() && site.owns()) {
-      using Taps = decltype(site.taps());
-      site.taps().report(
-          F, [value, gain = material.gain](int lane) { return quotient(Taps::pick(value, lane), Taps::pick(gain, lane)); });
-    }
+    if (site.has_taps() && site.owns()) report(site.taps(), F, value, material.gain);
   }
   each_term<K::scheme, F>([&](auto axis) {
     if (!site.template in_layer<axis()>()) return;

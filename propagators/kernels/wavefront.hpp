@@ -20,6 +20,8 @@ class Wavefront {
   static void sweep(Problem<Real> const& problem, Sweep const& work) {
     Tile const& tile = work.tile;
     int const last = work.steps - 1;
+    Step steps[deepest_round];
+    for (int level = 0; level < work.steps; ++level) steps[level] = problem.step(work.first + level);
     auto const end_of = [&](int direction) {
       // In the frame that moves with the steps.
       return tile.high[direction].position(reach[direction], last, true) + work.steps * reach[direction].lag();
@@ -27,8 +29,8 @@ class Wavefront {
     for (int strip = tile.low[1].at; strip < end_of(1); strip += work.strip) {
       for (int front = tile.low[0].at; front < end_of(0); ++front) {
         for (int level = 0; level < work.steps; ++level) {
-          half_step<false>(problem, work, level, front, strip);
-          half_step<true>(problem, work, level, front, strip);
+          half_step<false>(problem, work, steps[level], level, front, strip);
+          half_step<true>(problem, work, steps[level], level, front, strip);
         }
       }
     }
@@ -40,13 +42,12 @@ class Wavefront {
                                      reach_along(1, K::scheme, K::radius, block)};
 
   template <bool Electric>
-  static void half_step(Problem<Real> const& problem, Sweep const& work, int level, int front, int strip) {
+  static void half_step(Problem<Real> const& problem, Sweep const& work, Step const& step, int level, int front, int strip) {
     auto const position = [&](Cut cut, int direction) { return cut.position(reach[direction], level, Electric); };
     int const k = position({front, -1}, 0);
     if (k < position(work.tile.low[0], 0) || k >= position(work.tile.high[0], 0)) return;
     int const begin = std::max(position({strip, -1}, 1), position(work.tile.low[1], 1));
     int const end = std::min(position({strip + work.strip, -1}, 1), position(work.tile.high[1], 1));
-    Step const step = problem.step(work.first + level);
     if constexpr (has_axis(K::scheme, 1)) {
       int const blocks = ceil_div(problem.cells[2], block);
       for (int y = begin; y < end; ++y) update_row<Electric>(problem, work.shot, k, y, step, 0, blocks);
@@ -57,7 +58,7 @@ class Wavefront {
 
   template <bool Electric>
   [[gnu::flatten, gnu::noinline]] static void update_row(Problem<Real> const& __restrict problem, int shot, int k,
-                                                         int y, Step step, int begin, int end) {
+                                                         int y, Step const& step, int begin, int end) {
     Row<K, block> const row(problem, shot, k, y, step);
     bool const in_layer = row.in_layer[0] || row.in_layer[1];
     int const plain_begin = problem.layers[2].low_end / block;

@@ -11,8 +11,6 @@
 namespace undertow {
 namespace {
 
-constexpr int deepest_round = 16;
-
 // Costs, as multiples of the time to update the same bytes in cache.
 constexpr double memory_cost = 3;
 constexpr double strip_cost_bytes = 512;     // to start on a row

@@ -9,6 +9,8 @@
 
 namespace undertow {
 
+inline constexpr int deepest_round = 16;
+
 /// How far the half steps look along an axis, in its units: H looks `near` back and `far` ahead, E the reverse.
 struct Reach {
   int near, far;
