@@ -147,9 +147,16 @@ Substance with_port(Substance edge, Source const& port, Lattice const& lattice) 
   double const per_siemens = edge_length(port, lattice) / cross_section(port, lattice);
   if (port.type == SourceType::transmission_line) {
     double const capacitance = line_cell(lattice) / (2 * port.resistance * light_speed);
-    double const least_stable = std::pow(lattice.time_step / lattice.vacuum_limit, 2);
     edge = Substance();
-    edge.permittivity = std::max(capacitance * per_siemens / vacuum_permittivity, least_stable);
+    edge.permittivity = capacitance * per_siemens / vacuum_permittivity;
+    // A line of high impedance has less capacitance than the time step needs. The rest is lent at the top of the
+    // spectrum by a negative pole, slow enough for the resistance to cover the energy that it gives.
+    double const lacking = std::pow(lattice.time_step / lattice.vacuum_limit, 2) - edge.permittivity;
+    if (lacking > 0) {
+      double const discharge = lacking * vacuum_permittivity / per_siemens * port.resistance;
+      edge.permittivity += lacking;
+      edge.debye = {{-lacking, std::max(1.5 * discharge, lattice.time_step)}};
+    }
   }
   edge.conductivity += per_siemens / port.resistance;
   return edge;

@@ -28,10 +28,21 @@ double host_bytes(Scene const& scene, Lattice const& lattice) {
   return cells * (Voxels::bytes_per_cell + snapshot) + series * lattice.samples * sizeof(double);
 }
 
-MemoryNeed require_memory(Scene const& scene, Lattice const& lattice, Device device, int pole_states) {
+/// The engine keeps each distinct run of coefficients once, and a second time while it lays them on the device.
+double coefficient_bytes(Scene const& scene, Lattice const& lattice, int pole_states, std::size_t varied_cells) {
+  int const electric = lattice.scheme == Scheme::em3d ? 3 : lattice.scheme == Scheme::te ? 2 : 1;
+  int const numbers = (lattice.scheme == Scheme::em3d ? 12 : 6) + 3 * electric * pole_states;
+  return static_cast<double>(varied_cells) * numbers * (scene.precision == Precision::float32 ? 4 : 8);
+}
+
+/// Before the shapes are laid, the last two are taken as zero.
+MemoryNeed require_memory(Scene const& scene, Lattice const& lattice, Device device, int pole_states,
+                          std::size_t varied_cells) {
   Grid const grid = make_grid(scene, lattice, nullptr);
   std::size_t const per_shot = Simulation::bytes_per_shot(device, scene.precision, grid, pole_states);
-  double const host = host_bytes(scene, lattice);
+  double const coefficients = coefficient_bytes(scene, lattice, pole_states, varied_cells);
+  double const on_device = static_cast<double>(per_shot) + coefficients;
+  double const host = host_bytes(scene, lattice) + coefficients;
   auto const require_free = [&](double needed, Device where) {
     auto const free = static_cast<double>(available_memory(where));
     if (needed <= free) return;
@@ -39,8 +50,8 @@ MemoryNeed require_memory(Scene const& scene, Lattice const& lattice, Device dev
                      spell_bytes(needed), name(where), fmt::join(lattice.cells, " x "), scene.trace_count(),
                      lattice.samples, spell_bytes(free)));
   };
-  require_free(host + static_cast<double>(device == Device::cpu ? per_shot : 0), Device::cpu);
-  require_free(static_cast<double>(per_shot), device);
+  require_free(host + (device == Device::cpu ? on_device : 0), Device::cpu);
+  require_free(on_device, device);
   return {per_shot, static_cast<std::size_t>(host), available_memory(device)};
 }
 
@@ -183,12 +194,12 @@ std::optional<Resolution> check_resolution(Model& model, std::span<MatterId cons
 CheckedModel build_and_check(Scene scene, Device device) {
   require(is_built(device), "this build has no kernels for ", name(device), "; see docs/building.md");
   Lattice const lattice(scene);
-  MemoryNeed const least = require_memory(scene, lattice, device, 0);
+  require_memory(scene, lattice, device, 0, 0);
   check_antennas(scene, lattice);
 
-  CheckedModel checked{Model(std::move(scene)), least, {}, 0};
+  CheckedModel checked{Model(std::move(scene)), {}, {}, 0};
   Model& model = checked.model;
-  std::vector<MatterId> const matters = model.voxels.matters_in_use();
+  auto const [matters, varied_cells] = model.voxels.census();
   int pole_states = 0;
   double permittivity = std::numeric_limits<double>::max(), permeability = permittivity;
   for (MatterId const matter : matters) {
@@ -197,7 +208,7 @@ CheckedModel build_and_check(Scene scene, Device device) {
     permeability = std::min(permeability, substance.permeability);
     if (!substance.perfect_conductor) permittivity = std::min(permittivity, substance.permittivity);
   }
-  if (pole_states > 0) checked.memory = require_memory(model.scene, lattice, device, pole_states);
+  checked.memory = require_memory(model.scene, lattice, device, pole_states, varied_cells);
 
   checked.stability_limit = lattice.vacuum_limit * std::sqrt(permittivity * permeability);
   require(lattice.time_step <= checked.stability_limit, model.scene.origin, ": the time step of ", lattice.time_step,

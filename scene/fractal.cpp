@@ -151,7 +151,10 @@ class Terrain {
   }
 
   bool mark_grass(int normal, Cell cell, std::array<double, 2> const& offset) {
-    for (int n = 0; n < 2; ++n) cell[across(normal)[n]] += round_index(offset[n]);
+    for (int n = 0; n < 2; ++n) {
+      int const axis = across(normal)[n];
+      if (axis != lattice_.flat_axis) cell[axis] += round_index(offset[n]);
+    }
     if (bounds_.contains(cell)) at(cell) = Cover::grass;
     return bounds_.contains(cell);
   }

@@ -1,6 +1,8 @@
 #include "scene/medium.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <limits>
 
 #include "scene/antennas.hpp"
 
@@ -23,29 +25,40 @@ Substance LoadedModel::substance(Component component, Cell const& node) const {
   return port != ports_.end() ? port->second : model_->voxels.substance(model_->voxels.blend(component, node));
 }
 
-std::uint32_t Medium::Palette::intern(Blend const& blend) {
-  std::scoped_lock const lock(mutex_);
-  auto const [entry, is_new] = ids_.try_emplace(blend, voxels_.matter_count() + blends_.size());
-  if (is_new) blends_.push_back(blend);
-  return entry->second;
+Medium::Palette::Palette(Voxels const& voxels)
+    : voxels_(voxels), slots_(std::bit_ceil(std::min<std::size_t>(256 * voxels.matter_count(), 1 << 16))) {}
+
+std::optional<std::size_t> Medium::Palette::slot_of(Blend const& blend) {
+  constexpr std::size_t most_probes = 8;
+  if (blend.back() > std::numeric_limits<std::uint16_t>::max()) return std::nullopt;
+  std::uint64_t key = 0;
+  for (MatterId const matter : blend) key = key << 16 | matter;
+  for (std::size_t probe = 0; probe < most_probes; ++probe) {
+    std::size_t const slot = ((key * 0x9e3779b97f4a7c15 >> 48) + probe) & (slots_.size() - 1);
+    std::uint64_t held = slots_[slot];
+    if (held == 0 && slots_[slot].compare_exchange_strong(held, key)) return slot;
+    if (held == key) return slot;
+  }
+  return std::nullopt;
 }
 
 void Medium::Palette::row(Component component, Cell const& first, std::span<std::uint32_t> ids) {
   if (!is_electric(component) && !voxels_.is_magnetic()) return std::fill(ids.begin(), ids.end(), Voxels::vacuum);
-  std::size_t const place = voxels_.matter_count() + voxels_.lattice().offset(first);
-  Blend last = pure(Voxels::vacuum);
-  std::uint32_t last_id = Voxels::vacuum;
+  std::size_t const place = slots_.size() + voxels_.lattice().offset(first);
   voxels_.resolve_row(component, first, ids, [&](Blend const& blend, int k) {
-    if (by_place()) return static_cast<std::uint32_t>(place + k);
-    if (blend != last) last_id = intern(last = blend);
-    return last_id;
+    return static_cast<std::uint32_t>(voxels_.matter_count() + slot_of(blend).value_or(place + k));
   });
 }
 
 Substance Medium::Palette::substance(Component component, std::uint32_t id) const {
   if (id < voxels_.matter_count()) return voxels_.substance(id);
-  std::size_t const rest = id - voxels_.matter_count();
-  return voxels_.substance(by_place() ? voxels_.blend(component, voxels_.lattice().cell_at(rest)) : blends_[rest]);
+  std::size_t const slot = id - voxels_.matter_count();
+  if (slot >= slots_.size()) {
+    return voxels_.substance(voxels_.blend(component, voxels_.lattice().cell_at(slot - slots_.size())));
+  }
+  Blend blend{};
+  for (int n = 0; n < 4; ++n) blend[n] = static_cast<std::uint16_t>(slots_[slot] >> 16 * (3 - n));
+  return voxels_.substance(blend);
 }
 
 Medium::Medium(std::span<LoadedModel const> media) : media_(media), lattice_(media.front().model().lattice()) {

@@ -1,9 +1,8 @@
 // Voxels as the engine reads them.
 #pragma once
 
-#include <deque>
+#include <atomic>
 #include <map>
-#include <mutex>
 
 #include "scene/model.hpp"
 
@@ -34,22 +33,19 @@ class Medium {
   MaterialMap map();
 
  private:
-  /// The ids of one model: first its materials, then their blends.
+  /// The ids of one model: its materials, then the slots of a table of their blends, then places in the grid for the
+  /// blends that find no slot.
   class Palette {
    public:
-    explicit Palette(Voxels const& voxels) : voxels_(voxels) {}
+    explicit Palette(Voxels const& voxels);
     void row(Component component, Cell const& first, std::span<std::uint32_t> ids);
     [[nodiscard]] Substance substance(Component component, std::uint32_t id) const;
 
    private:
-    /// Among many materials few blends repeat, so a blend is then known by its place instead.
-    [[nodiscard]] bool by_place() const { return voxels_.matter_count() > 4096; }
-    std::uint32_t intern(Blend const& blend);
+    std::optional<std::size_t> slot_of(Blend const& blend);
 
     Voxels const& voxels_;
-    std::mutex mutex_;
-    std::map<Blend, std::uint32_t> ids_;
-    std::vector<Blend> blends_;
+    std::vector<std::atomic<std::uint64_t>> slots_;  ///< four materials of 16 bits each, or 0 if free
   };
 
   void row(int medium, Field field, int i, int j, std::span<std::uint32_t> ids);
@@ -57,7 +53,7 @@ class Medium {
 
   std::span<LoadedModel const> media_;
   Lattice const& lattice_;
-  std::deque<Palette> palettes_;
+  std::vector<Palette> palettes_;
   std::vector<std::uint32_t> palette_of_, first_port_of_;
   std::vector<Substance const*> ports_;
 };

@@ -107,12 +107,13 @@ Substance moist_soil(Soil const& soil, double water) {
 Substance mixture(std::span<Substance const> parts) {
   double const share = 1. / static_cast<double>(parts.size());
   Substance mix;
-  mix.permittivity = mix.permeability = 0;
+  mix.permittivity = 0;
+  double reluctivity = 0;
   for (Substance const& part : parts) {
     mix.permittivity += share * part.permittivity;
     mix.conductivity += share * part.conductivity;
-    mix.permeability += share * part.permeability;
-    mix.magnetic_loss += share * part.magnetic_loss;
+    reluctivity += share / part.permeability;
+    mix.magnetic_loss += share * part.magnetic_loss / (part.permeability * part.permeability);
     mix.perfect_conductor |= part.perfect_conductor;
     for (Debye const& pole : part.debye) {
       auto same = std::ranges::find(mix.debye, pole.time, &Debye::time);
@@ -123,6 +124,8 @@ Substance mixture(std::span<Substance const> parts) {
       mix.lorentz.push_back({share * pole.strength, pole.frequency, pole.damping});
     for (Drude const& pole : part.drude) mix.drude.push_back({std::sqrt(share) * pole.frequency, pole.damping});
   }
+  mix.permeability = 1 / reluctivity;
+  mix.magnetic_loss /= reluctivity * reluctivity;
   return mix;
 }
 

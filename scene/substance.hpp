@@ -54,7 +54,8 @@ Substance green_grass();
 /// The soil with this volume fraction of water.
 Substance moist_soil(Soil const& soil, double water);
 
-/// Equal parts of each, poles included. It has no name.
+/// Equal parts of each, poles included, with no name. E runs along the faces between cells and meets them side by side;
+/// H crosses them and meets them in series.
 Substance mixture(std::span<Substance const> parts);
 
 std::complex<double> relative_permittivity(Substance const& substance, double frequency);

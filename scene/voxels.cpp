@@ -16,6 +16,12 @@ StrokeId* untouched_cells(std::size_t count) {
   return static_cast<StrokeId*>(cells);
 }
 
+/// Without branches, which random ground would mispredict.
+Blend sorted(MatterId a, MatterId b, MatterId c, MatterId d) {
+  MatterId const low = std::max(std::min(a, b), std::min(c, d)), high = std::min(std::max(a, b), std::max(c, d));
+  return {std::min({a, b, c, d}), std::min(low, high), std::max(low, high), std::max({a, b, c, d})};
+}
+
 auto place_of(Voxels::Wire const& wire) { return std::pair(wire.component, wire.offset); }
 
 }  // namespace
@@ -124,12 +130,22 @@ double Voxels::permeability(Cell const& cell) const {
   return substances_[matters_[matter(cell)].substance].permeability;
 }
 
-std::vector<MatterId> Voxels::matters_in_use() const {
+Voxels::Census Voxels::census() const {
+  constexpr int run = 16;
   std::vector<std::atomic<bool>> painted(strokes_.size());
+  std::atomic<std::size_t> varied = 0;
   lattice_.for_each_row(lattice_.domain(), [&](Cell const& first, int length) {
-    for (StrokeId const stroke : std::span(&cells_[lattice_.offset(first)], length)) {
-      if (!painted[stroke].load(std::memory_order_relaxed)) painted[stroke] = true;
+    StrokeId const* const row = &cells_[lattice_.offset(first)];
+    std::size_t varied_here = 0;
+    for (int k = 0; k < length; k += run) {
+      std::span const part(row + k, std::min(run, length - k));
+      if (row != cells_.get() && std::equal(part.begin(), part.end(), row + k - length)) continue;
+      for (StrokeId const stroke : part) {
+        if (!painted[stroke].load(std::memory_order_relaxed)) painted[stroke] = true;
+      }
+      if (std::ranges::count(part, part[0]) < std::ssize(part)) varied_here += part.size();
     }
+    if (varied_here > 0) varied += varied_here;
   });
   std::vector<bool> used(matters_.size());
   for (std::size_t stroke = 0; stroke < strokes_.size(); ++stroke) {
@@ -137,11 +153,11 @@ std::vector<MatterId> Voxels::matters_in_use() const {
     for (MatterId const matter : strokes_[stroke].along) used[matter] = true;
   }
   for (Wire const& wire : wires_) used[wire.matter] = true;
-  std::vector<MatterId> list;
+  Census census{{}, varied};
   for (MatterId matter = 0; matter < used.size(); ++matter) {
-    if (used[matter]) list.push_back(matter);
+    if (used[matter]) census.matters.push_back(matter);
   }
-  return list;
+  return census;
 }
 
 std::span<Voxels::Wire const> Voxels::wires(Component component, std::size_t offset, std::size_t count) const {
@@ -174,9 +190,7 @@ Blend Voxels::resolve(int axis, Offsets const& around, Wire const* wire) const {
     return stroke(cell).rigid || (wire && wire->shape >= stroke(cell).shape);
   };
   if (std::ranges::none_of(around, holds)) {
-    Blend blend{stroke(around[0]).body, stroke(around[1]).body, stroke(around[2]).body, stroke(around[3]).body};
-    std::ranges::sort(blend);
-    return blend;
+    return sorted(stroke(around[0]).body, stroke(around[1]).body, stroke(around[2]).body, stroke(around[3]).body);
   }
   std::uint32_t latest = wire ? wire->shape : 0;
   MatterId matter = wire ? wire->matter : vacuum;

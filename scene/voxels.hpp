@@ -70,8 +70,11 @@ class Voxels {
   [[nodiscard]] std::string const& name(MatterId matter) const { return substances_[matters_[matter].substance].name; }
   [[nodiscard]] bool is_magnetic() const { return magnetic_; }
 
-  /// The materials that some cell or wire still has.
-  [[nodiscard]] std::vector<MatterId> matters_in_use() const;
+  struct Census {
+    std::vector<MatterId> matters;  ///< that some cell or wire still has
+    std::size_t varied_cells = 0;   ///< in runs of 16 that are neither uniform nor the same as in the row before
+  };
+  [[nodiscard]] Census census() const;
 
   /// What a cell is made of; for an anisotropic one, the mean of its axes.
   [[nodiscard]] MatterId matter(Cell const& cell) const { return stroke(lattice_.offset(cell)).body; }

@@ -21,7 +21,7 @@ namespace {
 using Range = std::array<double, 2>;
 
 constexpr int widest_panel = 860, tallest_panel = 560;
-constexpr int left_margin = 100, top_margin = 56, right_margin = 190, bottom_margin = 72;
+constexpr int left_margin = 100, top_margin = 56, right_margin = 190, bottom_margin = 92;
 constexpr Colour black{0, 0, 0}, white{1, 1, 1};
 
 Colour blend(std::span<Colour const> stops, double fraction) {
@@ -97,7 +97,7 @@ class Canvas {
       height_ = static_cast<int>(std::clamp<double>(widest_panel / aspect, 40, tallest_panel));
     }
     surface_.reset(cairo_image_surface_create(CAIRO_FORMAT_RGB24, left_margin + widest_panel + right_margin,
-                                              top_margin + std::max(height_, 240) + bottom_margin));
+                                              top_margin + std::max(height_, 200) + bottom_margin));
     context_.reset(cairo_create(surface_.get()));
     set_colour(white);
     cairo_paint(pen());
@@ -168,22 +168,20 @@ class Canvas {
     cairo_set_font_size(pen(), 14);
   }
 
-  /// Beside the panel, unless the colour bar is there.
+  /// Overlays are listed under the panel, and categories beside it.
   void draw_legend() {
-    bool const inside = !figure_.image.values.empty() && figure_.image.palette != Palette::categories;
-    double const x = inside ? 14 : width_ + 20;
-    double y = inside ? 18 : 8;
+    double x = 0;
+    double y = height_ + 72;
     std::set<std::string> listed{""};
     for (Overlay const& overlay : figure_.overlays) {
       if (!listed.insert(overlay.label).second) continue;
-      set_colour(white);
-      cairo_rectangle(pen(), x - 6, y - 11, text_width(overlay.label) + 40, 22);
-      cairo_fill(pen());
       if (overlay.style == Overlay::Style::dots) draw_points(overlay, {{x + 9, y}});
       if (overlay.style == Overlay::Style::line) draw_points(overlay, {{x, y}, {x + 18, y}});
       text(overlay.label, x + 26, y, 0);
-      y += 22;
+      x += text_width(overlay.label) + 52;
     }
+    x = width_ + 20;
+    y = 8;
     for (std::size_t index = 0; index < figure_.image.categories.size(); ++index, y += 22) {
       set_colour(category_colour(index));
       cairo_rectangle(pen(), x, y - 8, 18, 16);

@@ -34,7 +34,7 @@ double spread(std::vector<Vector> const& positions, int axis) {
 struct Slice {
   int normal = 0;
   Region cells;
-  std::map<MatterId, float> categories;
+  std::map<MatterId, float> values;
 };
 
 /// Of the planes through the first antenna, the one that shows the most materials, and then the one that the antennas
@@ -47,11 +47,10 @@ Slice choose_slice(Model const& model, std::vector<Vector> const& antennas) {
     int const wanted = antennas.empty() ? lattice.cells[normal] / 2 : lattice.index(normal, antennas[0][normal]);
     int const plane = std::min(wanted, lattice.cells[normal] - 1);
     Slice& slice = slices.emplace_back(Slice{normal, sliced(lattice.domain(), normal, plane, plane + 1), {}});
-    slice.cells.for_each([&](Cell const& cell) { slice.categories.try_emplace(model.voxels.matter(cell), 0); });
+    slice.cells.for_each([&](Cell const& cell) { slice.values.try_emplace(model.voxels.matter(cell), 0); });
   }
-  return std::ranges::max(slices, {}, [&](Slice const& slice) {
-    return std::pair(slice.categories.size(), -spread(antennas, slice.normal));
-  });
+  return std::ranges::max(
+      slices, {}, [&](Slice const& slice) { return std::pair(slice.values.size(), -spread(antennas, slice.normal)); });
 }
 
 Image slice_image(Model const& model, Slice slice) {
@@ -60,20 +59,23 @@ Image slice_image(Model const& model, Slice slice) {
   Image image;
   image.columns = slice.cells.size(plane[0]);
   image.rows = slice.cells.size(plane[1]);
-  bool const named = slice.categories.size() <= most_categories;
+  bool const named = slice.values.size() <= most_categories;
   image.palette = named ? Palette::categories : Palette::sequential;
-  image.label = "Relative permittivity";
-  for (auto& [matter, category] : slice.categories) {
-    category = static_cast<float>(image.categories.size());
-    if (named) image.categories.push_back(model.voxels.name(matter));
+  image.label = "Relative permittivity at 1 GHz";
+  for (auto& [matter, value] : slice.values) {
+    Substance const substance = model.voxels.substance(matter);
+    double const permittivity = substance.perfect_conductor ? NAN : relative_permittivity(substance, 1e9).real();
+    value = named ? static_cast<float>(image.categories.size()) : static_cast<float>(permittivity);
+    if (named) image.categories.push_back(substance.name);
   }
   for (std::size_t column = 0; column < image.columns; ++column) {
     for (int row = static_cast<int>(image.rows) - 1; row >= 0; --row) {
       Cell const cell = shifted(shifted(slice.cells.from, plane[0], static_cast<int>(column)), plane[1], row);
-      image.values.push_back(named ? slice.categories[model.voxels.matter(cell)]
-                                   : static_cast<float>(model.voxels.permittivity(cell)));
+      image.values.push_back(slice.values[model.voxels.matter(cell)]);
     }
   }
+  // A few cells of water would leave no colours for the soil.
+  if (!named) image.range = {1, std::max(2., 1.1 * symmetric_range(image.values, .99)[1])};
   return image;
 }
 
