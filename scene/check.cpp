@@ -55,9 +55,10 @@ MemoryNeed require_memory(Scene const& scene, Lattice const& lattice, Device dev
   return {per_shot, static_cast<std::size_t>(host), available_memory(device)};
 }
 
-/// Follows one antenna through all traces.
-void check_path(Located const& antenna, Scene& scene, Lattice const& lattice, std::function<Site(int)> const& site_at) {
-  int in_pml = 0, first_in_pml = 0;
+/// Follows one antenna through all traces. It should keep `margin` cells from the PML.
+void check_path(Located const& antenna, int margin, Scene& scene, Lattice const& lattice,
+                std::function<Site(int)> const& site_at) {
+  int too_close = 0, first = 0, closest = margin;
   for (int trace = 0; trace < scene.trace_count(); ++trace) {
     Vector const position = site_at(trace).position;
     for (int axis = 0; axis < 3; ++axis) {
@@ -67,12 +68,16 @@ void check_path(Located const& antenna, Scene& scene, Lattice const& lattice, st
            " m, outside the domain of 0 to ", lattice.cells[axis] * lattice.spacing[axis], " m",
            trace > 0 && scene.shots.empty() ? fmt::format("; at most {} traces fit", trace) : "");
     }
-    if (lattice.in_pml(lattice.node(position)) && in_pml++ == 0) first_in_pml = trace;
+    int const clearance = lattice.pml_clearance(lattice.node(position));
+    if (clearance < margin && too_close++ == 0) first = trace;
+    closest = std::min(closest, clearance);
   }
-  if (in_pml == 0) return;
-  scene.warnings.push_back(
-      fmt::format("{}: is in the PML, where fields are not physical, in {} of {} traces, from trace {}", antenna.origin,
-                  in_pml, scene.trace_count(), first_in_pml + 1));
+  if (too_close == 0) return;
+  std::string const trouble = closest < 0
+                                  ? "is in the PML, where fields are not physical"
+                                  : fmt::format("is within {} cells of the PML, which reflects its near field", margin);
+  scene.warnings.push_back(fmt::format("{}: {}, in {} of {} traces, from trace {}", antenna.origin, trouble, too_close,
+                                       scene.trace_count(), first + 1));
 }
 
 void check_step(Scene& scene, Lattice const& lattice, Vector const& step, char const* what) {
@@ -93,14 +98,16 @@ void check_antennas(Scene& scene, Lattice const& lattice) {
            axis_letter(lattice.flat_axis), " has no ", spell(source.component()),
            "; turn the source, or choose the other mode in a JSON job");
     }
-    check_path(source, scene, lattice, [&](int trace) { return source_site(scene, lattice, n, trace); });
+    constexpr int near_field = 3;
+    check_path(source, near_field, scene, lattice, [&](int trace) { return source_site(scene, lattice, n, trace); });
     bool const gated = source.start > 0 || source.stop.value_or(1e9) < (lattice.samples - 2) * lattice.time_step;
     if (gated && source.is_port() && (source.resistance == 0 || source.type == SourceType::transmission_line)) {
       warn(source, ": stays connected before its start and after its stop, where gprMax would take it away");
     }
   }
   for (std::size_t n = 0; n < scene.receivers.size(); ++n) {
-    check_path(scene.receivers[n], scene, lattice, [&](int trace) { return receiver_site(scene, lattice, n, trace); });
+    check_path(scene.receivers[n], 0, scene, lattice,
+               [&](int trace) { return receiver_site(scene, lattice, n, trace); });
   }
   if (scene.sources.empty()) warn(scene, ": has no source, so all fields stay zero");
   if (channels(scene, lattice).empty() && scene.snapshots.empty())

@@ -77,11 +77,13 @@ Region Lattice::clipped(Region region) const {
   return region;
 }
 
-bool Lattice::in_pml(Cell const& node) const {
+int Lattice::pml_clearance(Cell const& node) const {
+  int least = std::numeric_limits<int>::max();
   for (int axis = 0; axis < 3; ++axis) {
-    if (node[axis] < pml_cells[0][axis] || node[axis] > cells[axis] - pml_cells[1][axis]) return true;
+    if (pml_cells[0][axis] > 0) least = std::min(least, node[axis] - pml_cells[0][axis]);
+    if (pml_cells[1][axis] > 0) least = std::min(least, cells[axis] - pml_cells[1][axis] - node[axis]);
   }
-  return false;
+  return least;
 }
 
 Cell Lattice::node(Vector const& position) const {

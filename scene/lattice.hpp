@@ -69,7 +69,10 @@ class Lattice {
 
   [[nodiscard]] Region domain() const { return {{}, cells}; }
   [[nodiscard]] Region clipped(Region region) const;
-  [[nodiscard]] bool in_pml(Cell const& node) const;
+
+  /// How many cells lie between a node and the nearest PML; within one, less than 0.
+  [[nodiscard]] int pml_clearance(Cell const& node) const;
+  [[nodiscard]] bool in_pml(Cell const& node) const { return pml_clearance(node) < 0; }
 
   [[nodiscard]] int index(int axis, double metres) const { return round_index(metres / spacing[axis]); }
   [[nodiscard]] Cell node(Vector const& position) const;
