@@ -185,7 +185,7 @@ std::optional<Resolution> check_resolution(Model& model, std::span<MatterId cons
   Resolution const found = resolution_at(widest.highest, model, matters);
   if (found.cells_per_wavelength >= found.wanted) return found;
   std::string const advice = fmt::format(
-      "{}: '{}' has {:.2g} cells per wavelength at {:.3g} MHz, where the pulse has fallen by 40 dB, and order {} wants "
+      "{}: '{}' has {:.2g} cells per wavelength at {:.0f} MHz, where the pulse has fallen by 40 dB, and order {} wants "
       "{:g}. Cells of {:g} m would do, or a lower frequency",
       scene.origin, found.material, found.cells_per_wavelength, found.frequency / 1e6, scene.order, found.wanted,
       found.advised_spacing);

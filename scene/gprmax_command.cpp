@@ -71,7 +71,9 @@ Script::Script(fs::path const& file, std::vector<std::string_view> known_command
 }
 
 void Script::read(fs::path const& file) {
-  std::string const text = read_text(file);
+  std::string text = read_text(file);
+  // Models that were pasted from a web page have no-break spaces, which gprMax takes for spaces.
+  for (std::size_t at = 0; (at = text.find("\u00A0", at)) != text.npos;) text[at] = text[at + 1] = ' ';
   files.push_back(file);
   open_files_.push_back(file);
   int number = 0;

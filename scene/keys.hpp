@@ -181,7 +181,7 @@ void keys(Is<Waveform> auto& waveform, auto&& key) {
   key("type", waveform.type, needed, "Its shape");
   key("amplitude", waveform.amplitude, allowed, "A for a Hertzian dipole, V m for a magnetic one, or else V");
   key("frequency", waveform.frequency, allowed.positive(), "Hz; for all types but impulse and file");
-  key("file", waveform.file, allowed, "A text table: a row of names, then values; a first column 'time' is optional");
+  key("file", waveform.file, allowed, "A text table: a row of names, then values; a column 'time' is optional");
   key("interpolation", waveform.interpolation, allowed, "Between the rows of the file");
 }
 

@@ -16,34 +16,35 @@ using std::numbers::sqrt2;
 
 WaveletTable::WaveletTable(std::filesystem::path const& file) {
   std::string const text = read_text(file);
+  std::size_t clock = 0;
   int number = 0;
   for (std::string_view const line : split_lines(text)) {
     ++number;
     std::vector<std::string_view> const cells = split(line, " \t,;\"");
-    if (cells.empty()) continue;
+    if (cells.empty() || line.starts_with('#')) continue;
     if (names.empty()) {
       require(!parse_number(cells[0]), file.string(), ":", number, ": the first row must name the columns");
       names.assign(cells.begin(), cells.end());
       columns.resize(names.size());
+      clock = std::ranges::find(names, "time", lower_case) - names.begin();
       continue;
     }
     require(cells.size() == names.size(), file.string(), ":", number, ": has ", cells.size(), " values under ",
-            names.size(), " names", line.find(',') != line.npos ? "; write decimals with a point, not a comma" : "");
+            names.size(), " names in the first row",
+            cells.size() > names.size() && line.find(',') != line.npos ? "; decimals take a point, not a comma" : "");
     for (std::size_t column = 0; column < cells.size(); ++column) {
       std::optional<double> const value = parse_number(cells[column]);
-      require(value.has_value(), file.string(), ":", number, ": '", cells[column], "' is not a finite number");
+      if (!value) fail(file.string(), ":", number, ": '", cells[column], "' is not a finite number");
+      require(column != clock || columns[clock].empty() || *value > columns[clock].back(), file.string(), ":", number,
+              ": the times must rise");
       columns[column].push_back(*value);
     }
-    std::vector<double> const& first = columns[0];
-    require(lower_case(names[0]) != "time" || first.size() < 2 || first.back() > first[first.size() - 2], file.string(),
-            ":", number, ": the times must rise");
   }
   require(!columns.empty() && columns[0].size() >= 2, file.string(), ": needs a row of names and two rows of values");
-  if (lower_case(names[0]) == "time") {
-    times = std::move(columns[0]);
-    names.erase(names.begin());
-    columns.erase(columns.begin());
-  }
+  if (clock == names.size()) return;
+  times = std::move(columns[clock]);
+  names.erase(names.begin() + static_cast<std::ptrdiff_t>(clock));
+  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(clock));
 }
 
 Signal::Signal(Waveform waveform, double time_step) : waveform_(std::move(waveform)), time_step_(time_step) {

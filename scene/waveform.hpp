@@ -38,7 +38,7 @@ struct Waveform : Located {
   Interpolation interpolation = Interpolation::linear;
 };
 
-/// A text file of wavelets: a row of names, then rows of numbers. A first column named "time" holds seconds.
+/// A text file of wavelets: a row of names, then rows of numbers. A column named "time" holds seconds.
 struct WaveletTable {
   explicit WaveletTable(std::filesystem::path const& file);
 

@@ -46,7 +46,7 @@ void write_geometry(Workshop const& shop, std::string const& text) {
 
 TEST_CASE("a wavelet file is zero outside its range, however it is interpolated") {
   Workshop const shop;
-  shop.write("timed.txt", "time early late\n1e-9 1 4\n2e-9 3 2\n3e-9 2 1\n");
+  shop.write("timed.txt", "# measured\nearly time late\n1 1e-9 4\n3 2e-9 2\n2 3e-9 1\n");
   shop.write("bare.txt", "steps\n1\n3\n2\n");
   auto const [option, between] = GENERATE(table<std::string, double>({{"", 1.5},
                                                                       {" linear extrapolate", 1.5},
@@ -83,7 +83,7 @@ TEST_CASE("a bad wavelet file is refused with its line") {
   auto const [text, reason] = GENERATE(table<std::string, std::string>({
       {"", "v.txt: needs a row of names"},
       {"0.1\n0.2\n", "v.txt:1: the first row must name"},
-      {"v\n0,1\n0,2\n", "v.txt:2: has 2 values under 1 names; write decimals with a point"},
+      {"v\n0,1\n0,2\n", "v.txt:2: has 2 values under 1 names in the first row; decimals take a point"},
       {"v\n1\nnan\n", "v.txt:3: 'nan' is not a finite number"},
       {"time v\n1 1\n1 2\n", "v.txt:3: the times must rise"},
   }));

@@ -47,9 +47,10 @@ TEST_CASE("a model reads the same as people save it") {
     return text;
   };
   for (std::string const& text :
-       {with('\n', "\r\n"), with('\n', "\r"), with('\n', " \t\n\n"), with(' ', "\t"), with(' ', "   "),
-        "\xEF\xBB\xBF" + clean, clean.substr(0, clean.size() - 1), "Notes in Latin-1: \xE9\n## more\n" + clean,
-        replaced(clean, "ricker 1 6e8", "Ricker +1.0 6E+08"), replaced(clean, "sand n", "sand N")}) {
+       {with('\n', "\r\n"), with('\n', "\r"), with('\n', " \t\n\n"), with(' ', "\t"), with(' ', "\u00A0"),
+        with(' ', "   "), "\xEF\xBB\xBF" + clean, clean.substr(0, clean.size() - 1),
+        "Notes in Latin-1: \xE9\n## more\n" + clean, replaced(clean, "ricker 1 6e8", "Ricker +1.0 6E+08"),
+        replaced(clean, "sand n", "sand N")}) {
     CHECK(job_text(shop.read(text), {}) == expected);
   }
 }

@@ -114,6 +114,22 @@ TEST_CASE("a 2D model gives the same traces along any flat axis") {
   CHECK(misfit(shop.run(replaced(plane, "0.6 0.6 0.01", "0.01 0.6 0.6") + x).trace("rxs/rx1/Ex"), along_z) < 1e-5);
 }
 
+TEST_CASE("a 3D model gives the same traces whichever of its axes is the longest") {
+  std::string const inside =
+      "#hertzian_dipole: y 0.1 0.12 0.11 w\n#rx: 0.14 0.1 0.13\n#sphere: 0.12 0.1 0.1 0.04 clay\n";
+  // Nothing returns from the far sides within 14 steps.
+  auto const scan = [&](char const* size) {
+    return Workshop()
+        .run(replaced(replaced(replaced(cube, "0.24 0.24 0.24", size), "4e-9", "14"), "ricker", "impulse") + inside)
+        .scan;
+  };
+  Scan const along_x = scan("0.3 0.24 0.24"), along_y = scan("0.24 0.3 0.24"), along_z = scan("0.24 0.24 0.3");
+  for (std::size_t n = 0; n < 6; ++n) {
+    CHECK(misfit(along_x[n].values, along_z[n].values) < 1e-5);
+    CHECK(misfit(along_y[n].values, along_z[n].values) < 1e-5);
+  }
+}
+
 TEST_CASE("waveforms have their shapes") {
   auto const signal = [](WaveType type) { return Signal({{}, "w", type, 2, 1e9, {}}, 1e-12); };
   auto const slope = [](Signal const& f, double t) { return (f(t + 1e-14) - f(t - 1e-14)) / 2e-14; };
