@@ -74,7 +74,7 @@ class Engine {
         stage.winners = step.to == Array::maximum ? view<int>(Array::winners).data() : nullptr;
         stage.first_template = first_template + first;
         stage.twiddles = twiddles_.data();
-        stage.slots = reinterpret_cast<int const*>(slots_.data());
+        stage.slots = reinterpret_cast<SlotPair const*>(slots_.data());
         Kernels::launch(space, step.label, stage, league_size(stage, schedule_.limits.lanes));
       }
     }

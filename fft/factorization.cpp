@@ -24,9 +24,10 @@ void append_radices(int n, std::vector<int>& radices) {
     for (; n % prime == 0; n /= prime) radices.push_back(prime);
   }
   int const bits = std::countr_zero(static_cast<unsigned>(n));
-  int const last = std::min(bits, 4);
+  constexpr int most = 4;
+  int const last = std::min(bits, most);
   int rest = bits - last;
-  for (int passes = (rest + 3) / 4; passes > 0; --passes) {
+  for (int passes = (rest + most - 1) / most; passes > 0; --passes) {
     radices.push_back(1 << (rest / passes));
     rest -= rest / passes;
   }
@@ -114,29 +115,40 @@ Line make_line(std::vector<int> const& radices, Tables& tables) {
   return line;
 }
 
-Pruning prune(Line const& line, int positions, Tables& tables) {
+Pruning prune(Line const& line, int positions) {
   std::vector<int> radices(line.passes);
   std::transform(line.pass, line.pass + line.passes, radices.begin(), [](Pass const& pass) { return pass.radix; });
   Pruning pruning{};
   pruning.skipped = skippable(radices, line.length, positions);
   pruning.part = line.pass[pruning.skipped].stride.value * radices[pruning.skipped];
-  pruning.twiddles = static_cast<int>(tables.twiddles.size());
-  if (pruning.skipped == 0) return pruning;
-  for (int start = 0; start < line.length; start += pruning.part) {
-    std::int64_t const residue = bin_of(line, start, pruning.skipped);
-    for (int n = 0; n < pruning.part; ++n) tables.twiddles.push_back(root(residue * n % line.length, line.length));
-  }
   return pruning;
 }
 
-int add_bin_slots(Line const& line, Sign sign, Tables& tables) {
-  int const start = static_cast<int>(tables.slots.size());
-  tables.slots.resize(start + line.length + 1);
+int add_pruning_twiddles(Line const& line, Pruning const& pruning, Tables& tables) {
+  int const start = static_cast<int>(tables.twiddles.size());
+  if (pruning.skipped == 0) return start;
+  tables.twiddles.resize(start + line.length);
+  int const stride = line.pass[pruning.skipped].stride.value;
+  int const butterflies = line.pass[pruning.skipped].butterflies.value;
   for (int position = 0; position < line.length; ++position) {
-    tables.slots[start + bin_of(line, position, line.passes)] = slot(line, position);
+    int const n = position % pruning.part;
+    int const butterfly = position / pruning.part * stride + n % stride;
+    std::int64_t const residue = bin_of(line, position, pruning.skipped);
+    tables.twiddles[start + (pruning.direct ? n / stride * butterflies + butterfly : position)] =
+        root(residue * n % line.length, line.length);
   }
+  return start;
+}
+
+int add_bin_slots(Line const& line, int mirror, Sign sign, Tables& tables) {
+  // The bin after the last is the first again, in slot 0.
+  std::vector<int> slots(line.length + 1);
+  for (int position = 0; position < line.length; ++position)
+    slots[bin_of(line, position, line.passes)] = slot(line, position);
   // The other sign gives the same bins in the opposite order.
-  if (sign == Sign::positive) std::reverse(tables.slots.begin() + start, tables.slots.end());
+  if (sign == Sign::positive) std::reverse(slots.begin(), slots.end());
+  int const start = static_cast<int>(tables.slots.size());
+  for (int k = 0; k <= mirror / 2; ++k) tables.slots.push_back({slots[k], slots[mirror - k]});
   return start;
 }
 

@@ -10,8 +10,8 @@ namespace undertow::fft {
 
 /// Twiddle factors and slots for all the stages of a plan. Stages hold offsets into them.
 struct Tables {
-  std::vector<std::complex<double>> twiddles;
-  std::vector<int> slots;
+  std::vector<std::complex<double>> twiddles{1.0};  ///< the first stands in where none is needed
+  std::vector<SlotPair> slots;
 };
 
 Divisor divisor(int value);
@@ -22,11 +22,14 @@ std::vector<int> choose_radices(int length, int inputs, int outputs);
 
 Line make_line(std::vector<int> const& radices, Tables& tables);
 
-/// Skips the passes that `positions` leading positions do not need, where that pays.
-Pruning prune(Line const& line, int positions, Tables& tables);
+/// Skips the passes that `positions` leading positions do not need.
+Pruning prune(Line const& line, int positions);
 
-/// Appends the slots of the bins 0 ... length, the last being the first again, and returns where they start.
-int add_bin_slots(Line const& line, Sign sign, Tables& tables);
+/// Appends the twiddle factors that stand for the skipped passes, and returns where they start.
+int add_pruning_twiddles(Line const& line, Pruning const& pruning, Tables& tables);
+
+/// Appends the slots of the bins k and mirror - k for k <= mirror / 2, and returns where they start.
+int add_bin_slots(Line const& line, int mirror, Sign sign, Tables& tables);
 
 /// Appends exp(-2 pi i k / size) for k < count, and returns where they start.
 int add_roots(int size, int count, Tables& tables);

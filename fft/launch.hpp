@@ -27,6 +27,9 @@ struct DeviceLimits {
 
 Launch plan_launch(Stage const& stage, DeviceLimits const& limits, Tuning const& tuning);
 
+/// The Spec's tuning, with the choices that hold for the whole plan filled in.
+Tuning tune(Spec const& spec, DeviceLimits const& limits);
+
 /// The number of tiles that cover one plane.
 constexpr int tiles_in_plane(int lines, int lines_in_tile) { return (lines + lines_in_tile - 1) / lines_in_tile; }
 

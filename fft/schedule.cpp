@@ -35,7 +35,7 @@ class Builder {
         size_(with_lines(spec_.size, spec_.batch)),
         last_(static_cast<int>(size_.size()) - 1),
         bins_(size_),
-        block_(std::max(limits.lanes, spec_.tuning.block > 0 ? spec_.tuning.block : 16)) {
+        tuning_(tune(spec_, limits)) {
     if (spec_.domain == Domain::real) bins_[last_] = size_[last_] / 2 + 1;
   }
 
@@ -154,11 +154,11 @@ class Builder {
   Layout buffer(int axis) {
     Array const array = program_->steps.size() % 2 == 0 ? Array::first_buffer : Array::second_buffer;
     int const minor = axis - 1;
-    int const block = 2 * block_ * extents_[axis];
-    std::int64_t const plane = std::int64_t{tiles_in_plane(extents_[minor], block_)} * block;
+    int const block = 2 * tuning_.block * extents_[axis];
+    std::int64_t const plane = std::int64_t{tiles_in_plane(extents_[minor], tuning_.block)} * block;
     Layout layout{
-        array, minor, {plane, plane, plane}, plane * planes(axis, minor), block, std::countr_zero(2U * block_)};
-    layout.stride[axis] = 2 * block_;
+        array, minor, {plane, plane, plane}, plane * planes(axis, minor), block, std::countr_zero(2U * tuning_.block)};
+    layout.stride[axis] = 2 * tuning_.block;
     require(layout.item <= std::numeric_limits<int>::max(), "the transform's buffer would hold ", layout.item,
             " numbers, which is too many; put its shortest axis last");
     largest_buffer_ = std::max(largest_buffer_, layout.item);
@@ -176,12 +176,11 @@ class Builder {
 
   /// Sizes the group, and with it the buffers and the launches.
   void end() {
-    std::size_t const room = spec_.tuning.group_bytes > 0 ? spec_.tuning.group_bytes : schedule_.limits.cache / 4;
-    std::size_t const fitting = room / (largest_buffer_ * bytes(precision()));
+    std::size_t const fitting = tuning_.group_bytes / (largest_buffer_ * bytes(precision()));
     program_->group = static_cast<int>(std::clamp<std::size_t>(fitting, 1, program_->group));
     for (Step& step : program_->steps) {
       step.stage.items = program_->group;
-      step.stage.launch = plan_launch(step.stage, schedule_.limits, spec_.tuning);
+      step.stage.launch = plan_launch(step.stage, schedule_.limits, tuning_);
       if (step.to >= Array::first_buffer) reserve(step.to, step.stage.to.item * program_->group, precision());
     }
   }
@@ -200,12 +199,15 @@ class Builder {
     return {nullptr, layout.item, plane, static_cast<int>(major), layout.block, layout.shift};
   }
 
-  Pruning pruning(int axis, Line const& line, int count, Precision type) {
+  Pruning pruning(int axis, Line const& line, int count, Side const& side, Precision type) {
     if (count == 0) return {};
-    Pruning result = prune(line, packed(axis, count), schedule_.tables);
+    Pruning result = prune(line, packed(axis, count));
     result.scalars = packing(axis) == Packing::complex ? 2 * count : count;
+    // The legs of a butterfly must be whole complex numbers, equally spaced in memory.
+    int const block = 1 << side.shift;
+    bool const evenly_spaced = result.scalars <= block || 2 * line.pass[result.skipped].stride.value % block == 0;
     result.direct = schedule_.limits.mapping == Mapping::threads && type == precision() &&
-                    packing(axis) != Packing::padded && result.scalars % 2 == 0;
+                    packing(axis) != Packing::padded && result.scalars % 2 == 0 && evenly_spaced;
     return result;
   }
 
@@ -219,15 +221,17 @@ class Builder {
     stage.from = side(from, axis, across);
     stage.to = side(to, axis, across);
     stage.from_precision = from.array <= Array::image ? spec_.input_precision : precision();
-    stage.in = pruning(axis, line, inputs, stage.from_precision);
-    stage.out = pruning(axis, line, outputs, precision());
+    stage.in = pruning(axis, line, inputs, stage.from, stage.from_precision);
+    stage.out = pruning(axis, line, outputs, stage.to, precision());
     stage.out.direct = stage.out.direct && stage.out.skipped == 0;
+    for (Pruning* const side : {&stage.in, &stage.out})
+      side->twiddles = add_pruning_twiddles(line, *side, schedule_.tables);
     stage.lines = extents_[across];
     stage.planes = planes(axis, across);
     stage.scale = 1.0 / size_[axis];
     stage.mirror = stage.packing == Packing::complex ? line.length - 1 : line.length;
     stage.pairs = stage.mirror / 2 + 1;
-    if (job != Job::correlate) stage.bin_slots = add_bin_slots(line, spec_.sign, schedule_.tables);
+    if (job != Job::correlate) stage.bin_slots = add_bin_slots(line, stage.mirror, spec_.sign, schedule_.tables);
     if (stage.packing == Packing::paired) stage.unpack_twiddles = add_roots(size_[axis], stage.pairs, schedule_.tables);
     std::string const label = std::string("undertow::fft::") + labels[static_cast<int>(job)];
     return program_->steps.emplace_back(Step{label, axis - first_axis(), from.array, to.array, stage}).stage;
@@ -259,7 +263,7 @@ class Builder {
   Extents size_;
   int last_;
   Extents bins_;
-  int block_;
+  Tuning tuning_;
   Program* program_ = nullptr;
   Extents extents_;  ///< of the data after the steps so far
   std::int64_t largest_buffer_ = 1;

@@ -44,7 +44,7 @@ struct Line {
 struct Pruning {
   int skipped;
   int part;
-  int twiddles;  ///< where the table [length / part][part] starts
+  int twiddles;  ///< where their table starts: by position, or if direct as [leg][butterfly]
   int scalars;   ///< of a line in memory
   bool direct;   ///< whether the outermost butterflies reach memory themselves, not through scratch
 };
@@ -54,6 +54,11 @@ enum class Packing {
   complex,
   paired,  ///< even and odd samples of real data, as a transform of half the size
   padded   ///< real data of odd size, with zero imaginary parts
+};
+
+/// Where the bins k and mirror - k lie in a row of scratch.
+struct alignas(8) SlotPair {
+  int low, high;
 };
 
 /// An array as one stage sees it, in scalars. The minor index runs along a line in position space, and across the
@@ -93,7 +98,7 @@ struct Stage {
 
   int pairs, mirror;     ///< bins go in pairs k and mirror - k, for 0 <= k < pairs
   int unpack_twiddles;   ///< where exp(-2 pi i k / 2 length) starts
-  int bin_slots;         ///< where the slots of the bins start in `slots`
+  int bin_slots;         ///< where the slots of the pairs start in `slots`
   double scale;          ///< the inverse's 1 / N
   bool conjugate;        ///< correlation, not convolution
   bool record;           ///< the lines are the image's: store their spectrum and stop
@@ -101,7 +106,7 @@ struct Stage {
   void* image;           ///< the image's spectrum
   int* winners;          ///< if set, `to` holds a running maximum over the items
   void const* twiddles;  ///< complex numbers of the compute precision
-  int const* slots;
+  SlotPair const* slots;
 };
 
 }  // namespace undertow::fft

@@ -101,6 +101,10 @@ struct Lanes {
   static UNDERTOW_FFT_INLINE Pack load(Real const* from) { return *reinterpret_cast<Unaligned const*>(from); }
   static UNDERTOW_FFT_INLINE void store(Pack pack, Real* to) { *reinterpret_cast<Unaligned*>(to) = pack; }
 
+  /// Asks for memory that a later load or store will need. It goes to the second cache, where many lines may share a
+  /// set.
+  static UNDERTOW_FFT_INLINE void prefetch(Real const* at) { __builtin_prefetch(at, 0, 2); }
+
   static UNDERTOW_FFT_INLINE Complex<Pack> load_complex(Real const* from) {
     Pack const low = load(from);
     Pack const high = load(from + lanes);
@@ -128,14 +132,15 @@ struct Lanes {
   }
 
  private:
+  // Compilers make one shuffle of each of these. nvcc cannot pass on a parameter pack to a shuffle built-in.
   template <int half, int... i>
   static UNDERTOW_FFT_INLINE Pack zip(Pack a, Pack b, std::integer_sequence<int, i...>) {
-    return __builtin_shufflevector(a, b, (half * lanes / 2 + i / 2 + i % 2 * lanes)...);
+    return Pack{(i % 2 == 0 ? a : b)[half * lanes / 2 + i / 2]...};
   }
 
   template <int parity, int... i>
   static UNDERTOW_FFT_INLINE Pack unzip(Pack a, Pack b, std::integer_sequence<int, i...>) {
-    return __builtin_shufflevector(a, b, (2 * i + parity)...);
+    return Pack{(2 * i < lanes ? a : b)[(2 * i + parity) % lanes]...};
   }
 };
 
@@ -151,6 +156,7 @@ struct Lanes<Real, 1> {
   static UNDERTOW_FFT_INLINE void store_complex(Complex<Real> const& value, Real* to) {
     *reinterpret_cast<Complex<Real>*>(to) = value;
   }
+  static UNDERTOW_FFT_INLINE void prefetch(Real const*) {}
   static UNDERTOW_FFT_INLINE void transpose(Real*) {}
 };
 

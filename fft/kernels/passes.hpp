@@ -22,45 +22,50 @@ UNDERTOW_FFT_INLINE void twiddle(Stage const& stage, Pass const& pass, int phase
   using Real = typename Tile::Real;
   int const stride = pass.stride.value;
   if (stride == 1) return;
-  Complex<Real> const* const table = twiddle_table<Real>(stage, pass.twiddles + phase);
+  Strided const table(twiddle_table<Real>(stage, pass.twiddles + phase), stride);
   Complex<Real> factor[radix];
   UNDERTOW_FFT_UNROLL
   for (int leg = 1; leg < radix; ++leg) {
     // A GPU has arithmetic to spare but few loads, so there most factors are products of two others.
     bool const is_product = Tile::lanes == 1 && leg > 4 && leg % 4 != 0;
-    factor[leg] = is_product ? factor[leg - leg % 4] * factor[leg % 4] : table[(leg - 1) * stride];
+    factor[leg] = is_product ? factor[leg - leg % 4] * factor[leg % 4] : table[leg - 1];
     v[leg] = v[leg] * (sign < 0 ? factor[leg] : conj(factor[leg]));
   }
 }
 
+/// How many legs of an outermost butterfly lie within a line's data.
+UNDERTOW_FFT_INLINE int live_legs(Pruning const& pruning, Pass const& pass, Place const& place) {
+  return (pruning.scalars / 2 - place.phase + pass.stride.value - 1) / pass.stride;
+}
+
 /// Takes the legs of an outermost butterfly from memory, with the twiddle factors of the pruned passes.
-template <class Tile, int radix>
-UNDERTOW_FFT_INLINE void read_legs(Stage const& stage, Tile const& tile, Place const& place, int stride,
+/// Those from `most` on are known to be zero.
+template <int most, class Tile, int radix>
+UNDERTOW_FFT_INLINE void read_legs(Stage const& stage, Tile const& tile, Pass const& pass, Place const& place,
                                    typename Tile::Value (&v)[radix]) {
   using Real = typename Tile::Real;
-  Real const* const line = static_cast<Real const*>(tile.from) + place.row * stage.from.major;
+  int const live = live_legs(stage.in, pass, place);
+  Strided const legs(static_cast<Real const*>(tile.from) + offset(stage.from, place.row, 2 * place.phase),
+                     offset(stage.from, 0, 2 * pass.stride.value));
   UNDERTOW_FFT_UNROLL
   for (int leg = 0; leg < radix; ++leg) {
-    int const scalar = 2 * (place.phase + leg * stride);
-    v[leg] = typename Tile::Value{};
-    if (scalar < stage.in.scalars) v[leg] = Tile::Vector::load_complex(line + offset(stage.from, 0, scalar));
+    v[leg] = leg < most && leg < live ? Tile::Vector::load_complex(&legs[leg]) : typename Tile::Value{};
   }
   if (stage.in.skipped == 0) return;
-  Complex<Real> const* const table = twiddle_table<Real>(stage, stage.in.twiddles + place.position);
+  Strided const factors(twiddle_table<Real>(stage, stage.in.twiddles + place.number), pass.butterflies.value);
   UNDERTOW_FFT_UNROLL
-  for (int leg = 0; leg < radix; ++leg) {
-    if (2 * (place.phase + leg * stride) < stage.in.scalars) v[leg] = v[leg] * table[leg * stride];
-  }
+  for (int leg = 0; leg != most; ++leg) v[leg] = v[leg] * factors[leg];
 }
 
 template <class Tile, int radix>
-UNDERTOW_FFT_INLINE void write_legs(Stage const& stage, Tile const& tile, Place const& place, int stride,
+UNDERTOW_FFT_INLINE void write_legs(Stage const& stage, Tile const& tile, Pass const& pass, Place const& place,
                                     typename Tile::Value const (&v)[radix]) {
-  typename Tile::Real* const line = tile.to + place.row * stage.to.major;
+  int const live = live_legs(stage.out, pass, place);
+  Strided const legs(tile.to + offset(stage.to, place.row, 2 * place.phase),
+                     offset(stage.to, 0, 2 * pass.stride.value));
   UNDERTOW_FFT_UNROLL
   for (int leg = 0; leg < radix; ++leg) {
-    int const scalar = 2 * (place.phase + leg * stride);
-    if (scalar < stage.out.scalars) Tile::Vector::store_complex(v[leg], line + offset(stage.to, 0, scalar));
+    if (leg < live) Tile::Vector::store_complex(v[leg], &legs[leg]);
   }
 }
 
@@ -71,15 +76,15 @@ UNDERTOW_FFT_INLINE void meet_image(Stage const& stage, Tile const& tile, Place 
                                     typename Tile::Value (&v)[radix]) {
   using Real = typename Tile::Real;
   using Value = typename Tile::Value;
-  Value* const image = tile.image + place.row * stage.line.length + (Tile::lanes == 1 ? place.number : place.position);
-  int const stride = Tile::lanes == 1 ? butterflies : 1;
+  Strided const image(tile.image + (place.row * stage.line.length + (Tile::lanes == 1 ? place.number : place.position)),
+                      Tile::lanes == 1 ? butterflies : 1);
   if (stage.record) {
     UNDERTOW_FFT_UNROLL
-    for (int leg = 0; leg < radix; ++leg) image[leg * stride] = scaled(v[leg], static_cast<Real>(stage.scale));
+    for (int leg = 0; leg < radix; ++leg) image[leg] = scaled(v[leg], static_cast<Real>(stage.scale));
   } else {
     Real const sign = stage.conjugate ? -1 : 1;
     UNDERTOW_FFT_UNROLL
-    for (int leg = 0; leg < radix; ++leg) v[leg] = Value{v[leg].re, v[leg].im * sign} * image[leg * stride];
+    for (int leg = 0; leg < radix; ++leg) v[leg] = Value{v[leg].re, v[leg].im * sign} * image[leg];
   }
 }
 
@@ -102,8 +107,10 @@ UNDERTOW_FFT_FUNCTION void sweep_with_radix(Stage const& stage, Tile const tile,
     int const slot_stride = sweep == Sweep::product ? 1 : pass.slot_stride;
 
     typename Tile::Value v[radix];
-    if (reads) {
-      read_legs(stage, tile, place, stride, v);
+    if (reads && radix == 16 && stage.in.scalars <= 2 * stride * radix / 4) {
+      read_legs<radix / 4>(stage, tile, pass, place, v);
+    } else if (reads) {
+      read_legs<radix>(stage, tile, pass, place, v);
     } else {
       UNDERTOW_FFT_UNROLL
       for (int leg = 0; leg < radix; ++leg) v[leg] = legs[leg * slot_stride];
@@ -116,7 +123,7 @@ UNDERTOW_FFT_FUNCTION void sweep_with_radix(Stage const& stage, Tile const tile,
     if constexpr (sweep != Sweep::forward) Butterfly<Real, +1>::apply(v);
 
     if (writes) {
-      write_legs(stage, tile, place, stride, v);
+      write_legs(stage, tile, pass, place, v);
     } else {
       UNDERTOW_FFT_UNROLL
       for (int leg = 0; leg < radix; ++leg) legs[leg * slot_stride] = v[leg];

@@ -68,8 +68,15 @@ UNDERTOW_FFT_FUNCTION void write_square(Stage const& stage, Tile const& tile, in
   for (int i = 0; i < lanes; ++i) packs[i] = square[i];
   Tile::Vector::transpose(packs);
   if (lines == lanes && count == lanes && tile.winners == nullptr) {
+    // Stores that miss the cache wait for one another, so their lines are fetched a few squares ahead.
+    int const pitch = stage.to.major;
+    Real* const to = tile.to + start;
+    Real const* const later = tile.to + offset(stage.to, row * lanes, lesser(first + 64, stage.out.scalars - 1));
     UNDERTOW_FFT_UNROLL
-    for (int line = 0; line < lanes; ++line) Tile::Vector::store(packs[line], tile.to + start + line * stage.to.major);
+    for (int line = 0; line < lanes; ++line) {
+      Tile::Vector::prefetch(later + line * pitch);
+      Tile::Vector::store(packs[line], to + line * pitch);
+    }
     return;
   }
 

@@ -136,10 +136,9 @@ inline constexpr int lanes_of = mapping == Mapping::vectors ? vector_bytes / siz
 
 template <class Real, int lanes, Job job, int scratch_level, class Space>
 void launch_kernel(Space const& space, std::string const& label, Stage const& stage, int teams) {
-  // Three teams of floats on a multiprocessor leave each thread the registers for a butterfly of 16.
-  using Bounds = Kokkos::LaunchBounds<largest_team, sizeof(Real) == 4 ? 3 : 1>;
-  using Order = Kokkos::Schedule<Kokkos::Static>;
-  Kokkos::TeamPolicy<Space, Bounds, Order> policy(space, teams, stage.launch.team_size);
+  // Four teams of floats on a multiprocessor leave a thread 64 registers, just enough for a butterfly of 16.
+  using Bounds = Kokkos::LaunchBounds<largest_team, sizeof(Real) == 4 ? 4 : 1>;
+  Kokkos::TeamPolicy<Space, Bounds> policy(space, teams, stage.launch.team_size);
   policy.set_scratch_size(scratch_level, Kokkos::PerTeam(stage.launch.scratch_bytes));
   int const tiles = std::max(1, tiles_in_plane(stage.lines, stage.launch.rows * lanes));
   // The hint sends the functor as a kernel argument; through constant memory each launch would wait for the last.

@@ -14,6 +14,22 @@ UNDERTOW_FFT_INLINE int slot(Line const& line, int position) {
   return position + position / line.inner + position / line.outer;
 }
 
+/// Equally spaced values in memory. With the step in unsigned bytes, a GPU finds each with one instruction.
+template <class T>
+class Strided {
+ public:
+  UNDERTOW_FFT_INLINE Strided(T* first, int step) : first_(first), bytes_(step * sizeof(T)) {}
+
+  UNDERTOW_FFT_INLINE T& operator[](unsigned index) const {
+    using Byte = std::conditional_t<std::is_const_v<T>, char const, char>;
+    return *reinterpret_cast<T*>(reinterpret_cast<Byte*>(first_) + std::uint64_t{bytes_} * index);
+  }
+
+ private:
+  T* first_;
+  std::uint32_t bytes_;
+};
+
 template <class Scalar, int lane_count>
 struct Tile {
   using Real = Scalar;

@@ -81,6 +81,7 @@ class RandomSpecs {
     spec.output = corner(spec.size, 3);
     if (up_to(3) == 1) spec.input_precision = up_to(2) == 1 ? Precision::float16 : Precision::float32;
     if (up_to(2) == 1) spec.tuning.group_bytes = 1;
+    spec.tuning.block = 1 << up_to(4);
     return spec;
   }
 
