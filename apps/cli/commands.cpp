@@ -6,14 +6,16 @@ namespace undertow::cli {
 Command simulate_command();
 Command check_command();
 Command convert_command();
+Command info_command();
+Command plot_command();
+Command process_command();
+Command hyperbolas_command();
 Command schema_command();
 
 std::vector<Command> all_commands() {
   return {
-      simulate_command(),
-      check_command(),
-      convert_command(),
-      schema_command(),
+      simulate_command(), check_command(),   convert_command(),    info_command(),
+      plot_command(),     process_command(), hyperbolas_command(), schema_command(),
   };
 }
 

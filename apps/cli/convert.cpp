@@ -2,6 +2,7 @@
 #include <ostream>
 
 #include "apps/cli/command.hpp"
+#include "apps/cli/radar_input.hpp"
 #include "core/error.hpp"
 #include "scene/job.hpp"
 #include "storage/formats/files.hpp"
@@ -12,6 +13,7 @@ namespace {
 struct Arguments {
   std::filesystem::path input, output;
   std::optional<int> traces;
+  std::string channel;
 };
 
 void convert_model(Arguments const& arguments) {
@@ -24,8 +26,14 @@ void convert_model(Arguments const& arguments) {
 }
 
 void convert(Arguments const& arguments) {
-  require(arguments.output.extension() == ".json", arguments.output.string(), ": a job's name ends in .json");
-  convert_model(arguments);
+  if (arguments.output.extension() == ".json") return convert_model(arguments);
+  require(arguments.input.extension() != ".in", arguments.output.string(), ": a job's name ends in .json");
+  require(!arguments.traces, "--traces is for models, and a radar file is converted whole");
+  Radargram const radargram = RadarInput{arguments.input, arguments.channel}.read();
+  if (arguments.channel.empty() && radargram.channels.size() > 1) {
+    warn(arguments.input.string() + ": only channel " + radargram.channel + " is converted; --channel picks another");
+  }
+  save_radargram(arguments.output, radargram);
 }
 
 }  // namespace
@@ -33,9 +41,10 @@ void convert(Arguments const& arguments) {
 Command convert_command() {
   auto const arguments = std::make_shared<Arguments>();
   return {"convert",
-          "Translate a gprMax model into a JSON job",
+          "Translate a radar file into HDF5 or SEG-Y, or a gprMax model into a JSON job",
           {{"input", &arguments->input, "The file to read"},
            {"output", &arguments->output, "The file to write; its extension sets the format"},
+           channel_option(arguments->channel),
            {"-n,--traces", &arguments->traces, "For a model: the number of traces to put in the job"}},
           [arguments] { convert(*arguments); }};
 }

@@ -1,0 +1,142 @@
+#include "imaging/echoes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/error.hpp"
+#include "imaging/processing.hpp"
+#include "imaging/signal.hpp"
+#include "scene/constants.hpp"
+#include "storage/formats/trace_file.hpp"
+
+namespace undertow::imaging {
+namespace {
+
+/// Subtracts the median trace where most traces agree with it, as far as noise lets them: from the direct wave and
+/// from level layers, but not from a hyperbola that fills a short line. Also measures that noise.
+void remove_common_arrivals(Echoes& echoes) {
+  std::vector<std::size_t> const traces = spread_traces(echoes.traces, 1000);
+  std::vector<float> row(traces.size());
+  std::vector<std::complex<float>> common(echoes.samples);
+  std::vector<float> spreads(echoes.samples);
+  for (int sample = 0; sample < echoes.samples; ++sample) {
+    auto const median_of = [&](auto const& part) {
+      std::ranges::transform(traces, row.begin(),
+                             [&](std::size_t n) { return part(echoes.values[n * echoes.samples + sample]); });
+      return median(row);
+    };
+    std::complex<float> const centre(median_of([](auto z) { return z.real(); }),
+                                     median_of([](auto z) { return z.imag(); }));
+    spreads[sample] = median_of([&](auto z) { return std::abs(z - centre); });
+    common[sample] = centre;
+  }
+  echoes.noise = std::max(median(row = spreads), 1e-5F);
+  for (int sample = 0; sample < echoes.samples; ++sample) {
+    float const excess = std::max(0.0F, spreads[sample] - 1.3F * echoes.noise);
+    common[sample] *= std::clamp(2 - 4 * excess / std::max(std::abs(common[sample]), 1e-30F), 0.0F, 1.0F);
+  }
+  for (std::size_t n = 0; n < echoes.values.size(); ++n) echoes.values[n] -= common[n % common.size()];
+}
+
+/// Beyond the critical angle a ray reaches an antenna on the surface as an evanescent wave. This is the phase of the
+/// transmission coefficient for an electric field across the line.
+double surface_phase(double offset, Diffractor const& point) {
+  double const critical = point.velocity / scene::light_speed * std::hypot(offset, point.depth);
+  return std::atan2(std::sqrt(std::max(0.0, offset * offset - critical * critical)), point.depth);
+}
+
+}  // namespace
+
+Radargram regular_profile(Radargram radargram, Acquisition const& acquisition) {
+  require(radargram.traces >= 8, "a profile of ", radargram.traces, " traces is too short; it takes at least 8");
+  radargram.clear_markers();
+  if (acquisition.spacing) {
+    require(*acquisition.spacing > 0 && std::isfinite(*acquisition.spacing), "the spacing is ", *acquisition.spacing,
+            " m, and must be positive");
+    radargram.positions = even_positions(0, *acquisition.spacing, radargram.traces);
+  }
+  require(!radargram.positions.empty(), "the file does not say how far apart its traces are; give --spacing");
+  if (!radargram.spacing()) {
+    double const length = std::abs(radargram.positions.back() - radargram.positions[0]);
+    resample_distance(radargram, length / static_cast<double>(radargram.traces - 1));
+  }
+  if (acquisition.separation) {
+    require(*acquisition.separation >= 0 && std::isfinite(*acquisition.separation), "the separation is ",
+            *acquisition.separation, " m, and must not be negative");
+    radargram.separation = acquisition.separation;
+  }
+  radargram.pulse_time = acquisition.pulse_time ? *acquisition.pulse_time : pulse_time(radargram);
+  double const window = radargram.dt * static_cast<double>(radargram.samples);
+  require(std::abs(*radargram.pulse_time) < window, "time zero at ", *radargram.pulse_time * 1e9,
+          " ns lies outside the traces, which last ", window * 1e9, " ns");
+  return radargram;
+}
+
+std::complex<float> Echoes::at(int trace, double time) const {
+  double const place = std::clamp((time - start) / dt, 0.0, samples - 1.0);
+  int const before = std::min(static_cast<int>(place), samples - 2);
+  std::complex<float> const* const pair = &values[static_cast<std::size_t>(trace) * samples + before];
+  return pair[0] + (pair[1] - pair[0]) * static_cast<float>(place - before);
+}
+
+Echoes extract_echoes(Radargram profile, double frequency, double slowest) {
+  Echoes echoes;
+  echoes.period = 1 / frequency;
+  double const needed = slowest * echoes.period / 8;
+  if (profile.spacing() < needed / 2) {
+    double const length = std::abs(profile.positions.back() - profile.positions[0]);
+    resample_distance(profile, std::min(needed, length / 7));
+  }
+  band_pass(profile, 0.7 * frequency, 1.5 * frequency);
+  resample_time(profile, echoes.period / Echoes::samples_in_period);
+
+  echoes.traces = static_cast<int>(profile.traces);
+  echoes.samples = static_cast<int>(profile.samples);
+  echoes.dt = profile.dt;
+  echoes.spacing = profile.spacing().value_or(0);
+  echoes.start = -profile.pulse_time.value_or(0);
+  echoes.separation = profile.separation.value_or(0);
+  // On a scale of their own, so that powers of them stay within the range of a float.
+  float const peak = std::abs(std::ranges::max(profile.values, {}, [](float value) { return std::abs(value); }));
+  for (float& value : profile.values) value = peak > 0 ? value / peak : 0;
+  echoes.values = analytic_signal(profile);
+  remove_common_arrivals(echoes);
+  return echoes;
+}
+
+double travel_time(Echoes const& echoes, Diffractor const& point, double x) {
+  auto const leg = [&](double offset) { return std::sqrt(offset * offset + point.depth * point.depth); };
+  return (leg(x - point.x - echoes.separation / 2) + leg(x - point.x + echoes.separation / 2)) / point.velocity;
+}
+
+Arrival arrival(Echoes const& echoes, Diffractor const& point, int trace) {
+  double const x = trace * echoes.spacing;
+  double const time = travel_time(echoes, point, x);
+  double const obliquity = travel_time(echoes, point, point.x) / time;
+  double const half = echoes.separation / 2;
+  double const phase =
+      echoes.ground_coupled ? surface_phase(x - point.x - half, point) + surface_phase(x - point.x + half, point) : 0;
+  return {trace, time, phase, obliquity * obliquity};
+}
+
+double crest_time(Echoes const& echoes, Arrival const& echo) {
+  return echo.time - echo.phase / (2 * std::numbers::pi) * echoes.period;
+}
+
+std::optional<Diffractor> diffractor_at(Echoes const& echoes, double x, double time, double velocity) {
+  double const path = velocity * time / 2;
+  double const half = echoes.separation / 2;
+  // Shallower than this, an echo is part of the ground wave.
+  if (path < 1.2 * half || time < 0.5 * echoes.period) return std::nullopt;
+  return Diffractor{x, std::sqrt(path * path - half * half), velocity};
+}
+
+double aperture(Echoes const& echoes, Diffractor const& point) {
+  // Out to 55 degrees, but far enough for one period of delay and no farther than three.
+  double const apex = travel_time(echoes, point, point.x);
+  double const delay = std::clamp(0.75 * apex, echoes.period, 3 * echoes.period);
+  return point.velocity / 2 * std::sqrt(delay * (2 * apex + delay));
+}
+
+}  // namespace undertow::imaging

@@ -1,0 +1,168 @@
+#include "imaging/signal.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "core/runtime.hpp"
+#include "fft/host.hpp"
+#include "scene/constants.hpp"
+
+namespace undertow::imaging {
+namespace {
+
+/// Forward transforms of padded traces, a batch at a time.
+class TraceSpectra {
+ public:
+  explicit TraceSpectra(Radargram const& radargram)
+      : samples_(checked_samples(radargram)),
+        size_(fft::good_size(2 * samples_)),
+        batch_(std::min<std::size_t>(radargram.traces, std::max(16, (1 << 18) / size_) * host_threads())),
+        frequency_step_(1 / (radargram.dt * size_)),
+        plan_({.size = {size_}, .input = {samples_}, .output = {samples_}, .batch = static_cast<int>(batch_)}) {}
+
+  [[nodiscard]] std::size_t batch() const { return batch_; }
+  [[nodiscard]] std::size_t bins() const { return size_ / 2 + 1; }
+  [[nodiscard]] double frequency(std::size_t bin) const { return frequency_step_ * static_cast<double>(bin); }
+  fft::HostPlan<float>& plan() { return plan_; }
+
+  void put(std::size_t place, std::span<float const> trace) {
+    auto const mean = static_cast<float>(std::accumulate(trace.begin(), trace.end(), 0.0) / samples_);
+    std::ranges::transform(trace, &plan_.input()[place * samples_], [mean](float value) { return value - mean; });
+  }
+
+ private:
+  static int checked_samples(Radargram const& radargram) {
+    require(radargram.samples <= fft::max_length, "traces of ", radargram.samples,
+            " samples are too long to filter; the limit is ", fft::max_length, ", so resample them first");
+    return static_cast<int>(radargram.samples);
+  }
+
+  int samples_, size_;
+  std::size_t batch_;
+  double frequency_step_;
+  fft::HostPlan<float> plan_;
+};
+
+}  // namespace
+
+void filter_traces(Radargram& radargram, std::function<std::complex<double>(double)> const& response) {
+  TraceSpectra spectra(radargram);
+  std::vector<std::complex<float>> factors(spectra.bins());
+  for (std::size_t bin = 0; bin < factors.size(); ++bin) factors[bin] = response(spectra.frequency(bin));
+  for (std::size_t first = 0; first < radargram.traces; first += spectra.batch()) {
+    std::size_t const count = std::min(spectra.batch(), radargram.traces - first);
+    for (std::size_t n = 0; n < count; ++n) spectra.put(n, radargram.trace(first + n));
+    spectra.plan().forward();
+    for (std::size_t n = 0; n < count; ++n) {
+      auto const bins = spectra.plan().spectrum().subspan(n * factors.size(), factors.size());
+      std::ranges::transform(bins, factors, bins.begin(), std::multiplies());
+    }
+    spectra.plan().inverse();
+    std::ranges::copy(spectra.plan().output().first(count * radargram.samples), radargram.trace(first).data());
+  }
+}
+
+double band_response(double frequency, double low, double high) {
+  double const octaves = std::max({0.0, low > 0 ? std::log2(low / frequency) : 0, std::log2(frequency / high)});
+  return octaves < 1 ? (1 + std::cos(std::numbers::pi * octaves)) / 2 : 0;
+}
+
+std::vector<std::complex<float>> analytic_signal(Radargram const& radargram) {
+  Radargram quadrature = radargram;
+  filter_traces(quadrature, [](double) { return std::complex<double>(0, -1); });
+  std::vector<std::complex<float>> signal(radargram.values.size());
+  for (std::size_t n = 0; n < signal.size(); ++n) signal[n] = {radargram.values[n], quadrature.values[n]};
+  return signal;
+}
+
+std::vector<float> running_mean(std::span<float const> values, std::size_t reach) {
+  std::vector<double> sums(values.size() + 1);
+  std::inclusive_scan(values.begin(), values.end(), sums.begin() + 1, std::plus(), 0.0);
+  std::vector<float> means(values.size());
+  for (std::size_t n = 0; n < values.size(); ++n) {
+    std::size_t const first = n - std::min(n, reach);
+    std::size_t const end = std::min(values.size(), n + reach + 1);
+    means[n] = static_cast<float>((sums[end] - sums[first]) / static_cast<double>(end - first));
+  }
+  return means;
+}
+
+float median(std::span<float> values) {
+  auto const middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
+std::vector<std::size_t> spread_traces(std::size_t traces, std::size_t most) {
+  std::vector<std::size_t> indices(std::min(traces, most));
+  for (std::size_t n = 0; n < indices.size(); ++n) indices[n] = n * traces / indices.size();
+  return indices;
+}
+
+Radargram median_trace(Radargram const& radargram) {
+  Radargram result;
+  result.traces = 1;
+  result.samples = radargram.samples;
+  result.dt = radargram.dt;
+  std::vector<std::size_t> const traces = spread_traces(radargram.traces, 1000);
+  std::vector<float> row(traces.size());
+  for (std::size_t sample = 0; sample < radargram.samples; ++sample) {
+    std::ranges::transform(traces, row.begin(), [&](std::size_t n) { return radargram.trace(n)[sample]; });
+    result.values.push_back(median(row));
+  }
+  return result;
+}
+
+double dominant_frequency(Radargram const& radargram) {
+  TraceSpectra spectra(radargram);
+  std::vector<std::size_t> const traces = spread_traces(radargram.traces, std::min<std::size_t>(64, spectra.batch()));
+  for (std::size_t n = 0; n < traces.size(); ++n) spectra.put(n, radargram.trace(traces[n]));
+  spectra.plan().forward();
+  auto const bins = spectra.plan().spectrum().first(traces.size() * spectra.bins());
+  std::vector<double> power(spectra.bins());
+  for (std::size_t n = 0; n < bins.size(); ++n) power[n % power.size()] += std::norm(std::complex<double>(bins[n]));
+
+  // Fewer than two cycles in a trace are wow, not pulse. Power per octave, not per hertz, discounts the rest of it.
+  std::size_t peak = 0;
+  for (std::size_t bin = 4; bin < power.size(); ++bin) {
+    if (power[bin] * bin > power[peak] * peak) peak = bin;
+  }
+  require(peak > 0, "the traces hold no pulse to measure");
+  double moment = 0;
+  double total = 0;
+  for (std::size_t bin = peak / 2; bin < std::min(power.size(), 2 * peak); ++bin) {
+    moment += power[bin] * spectra.frequency(bin);
+    total += power[bin];
+  }
+  return moment / total;
+}
+
+double pulse_time(Radargram const& radargram) {
+  if (radargram.pulse_time) return *radargram.pulse_time;
+  double const frequency = dominant_frequency(radargram);
+  Radargram common = median_trace(radargram);
+  filter_traces(common, [&](double f) { return band_response(f, frequency / 2, 2 * frequency); });
+  std::vector<float> envelope;
+  for (std::complex<float> const value : analytic_signal(common)) envelope.push_back(std::abs(value));
+
+  float const strong = std::ranges::max(envelope) / 2;
+  std::size_t peak = 0;
+  while (peak + 1 < envelope.size() && (envelope[peak] < strong || envelope[peak + 1] > envelope[peak])) ++peak;
+  double place = static_cast<double>(peak);
+  if (peak > 0 && peak + 1 < envelope.size()) {
+    double const curvature = envelope[peak - 1] - 2.0 * envelope[peak] + envelope[peak + 1];
+    if (curvature < 0) place += (envelope[peak - 1] - envelope[peak + 1]) / (2 * curvature);
+  }
+  return place * radargram.dt - radargram.separation.value_or(0) / scene::light_speed;
+}
+
+void require_room(double traces, double samples) {
+  double const bytes = traces * samples * sizeof(float);
+  require(bytes <= static_cast<double>(available_memory(Device::cpu)) / 2, traces, " traces of ", samples,
+          " samples would not fit in the free memory");
+}
+
+}  // namespace undertow::imaging
