@@ -16,7 +16,7 @@ struct Draw {
 struct Job {
   /// The scene, or any one of a data set's. Each follows from the seed and its own number alone.
   std::function<Draw(int)> draw;
-  std::string text;  ///< of a JSON job, in a canonical form
+  std::string text;  ///< of a data set, in a canonical form
 };
 
 /// A file that ends in .json is a JSON job, and any other a gprMax model. `traces` overrides the file's count.

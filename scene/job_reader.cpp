@@ -58,14 +58,18 @@ class SyntaxCheck final : public json::json_sax_t {
 /// Where a value stands in a job.
 struct Place {
   fs::path const& file;
-  std::string path;
+  Place const* parent = nullptr;
+  std::string_view key{};  ///< in the parent; empty for an item of a list
+  std::size_t index = 0;
 
-  [[nodiscard]] Place member(std::string_view key) const {
-    return {file, fmt::format("{}{}{}", path, path.empty() ? "" : ".", key)};
-  }
-  [[nodiscard]] Place item(std::size_t index) const { return {file, fmt::format("{}[{}]", path, index)}; }
+  [[nodiscard]] Place member(std::string_view name) const { return {file, this, name}; }
+  [[nodiscard]] Place item(std::size_t number) const { return {file, this, {}, number}; }
+
+  /// Such as "job.json: shapes[2].radius".
   [[nodiscard]] std::string origin() const {
-    return path.empty() ? file.string() : fmt::format("{}: {}", file.string(), path);
+    if (parent == nullptr) return file.string();
+    if (key.empty()) return fmt::format("{}[{}]", parent->origin(), index);
+    return fmt::format("{}{}{}", parent->origin(), parent->parent == nullptr ? ": " : ".", key);
   }
 
   void expect(bool met, json const& value, std::string_view kind) const {
@@ -198,12 +202,13 @@ std::vector<double> vary(json& document, Place const& root, int index) {
   return drawn;
 }
 
-Draw draw_scene(json document, fs::path const& file, int index) {
-  Place const root{file, ""};
+Draw draw_scene(json const& document, fs::path const& file, int index) {
+  Place const root{file};
   Draw draw;
-  if (document.contains("dataset")) draw.parameters = vary(document, root, index);
+  std::optional<json> varied;
+  if (document.contains("dataset")) draw.parameters = vary(varied.emplace(document), root, index);
   draw.scene.pml.origin = file.string();
-  read(document, root, draw.scene, {"$schema"});
+  read(varied ? *varied : document, root, draw.scene, {"$schema"});
   draw.scene.inputs = {file};
   return draw;
 }
@@ -218,7 +223,7 @@ Job read_job(fs::path const& file, std::optional<int> traces) {
     SyntaxCheck check(file.string());
     json::sax_parse(text, &check);
     document = std::make_shared<json const>(json::parse(text));
-    job.text = document->dump();
+    if (document->contains("dataset")) job.text = document->dump();
   }
   job.draw = [document, file, traces](int index) {
     Draw draw = document ? draw_scene(*document, file, index) : Draw{gprmax::read_model(file), {}};

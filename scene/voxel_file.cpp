@@ -115,6 +115,10 @@ class ImportedVoxels {
       require(part.extents == extents_of(cells_, {count}), where_, ": /", name, " and /data disagree in size");
       flags_.insert(flags_.end(), part.values.begin(), part.values.end());
     }
+    rigid_.assign(data_.size(), 1);
+    for (auto flags = flags_.begin(); flags != flags_.end();) {
+      for (std::int8_t& rigid : rigid_) rigid = static_cast<std::int8_t>(*flags++ != 0 && rigid != 0);
+    }
     Array<std::int32_t> ids = root.read<std::int32_t>("ID");
     Region const with_far_sides{cells_.from, plus(cells_.to, {1, 1, 1})};
     require(ids.extents == extents_of(cells_, {6}) || ids.extents == extents_of(with_far_sides, {6}), where_,
@@ -129,12 +133,7 @@ class ImportedVoxels {
     return flags_[side * data_.size() + cells_.index(cell)] != 0;
   }
 
-  [[nodiscard]] bool is_rigid(Cell const& cell) const {
-    for (std::size_t side = 0; side < sides.size(); ++side) {
-      if (!flag(side, cell)) return false;
-    }
-    return true;
-  }
+  [[nodiscard]] bool is_rigid(Cell const& cell) const { return rigid_[cells_.index(cell)] != 0; }
 
   [[nodiscard]] int id(Side const& side, Cell const& cell) const {
     Cell const node = plus(cell, side.offset);
@@ -175,11 +174,14 @@ class ImportedVoxels {
   void lay_wires(Voxels& voxels, MatterId first) const {
     std::size_t const relevant = voxels.is_magnetic() ? sides.size() : edges_of_a_cell;
     cells_.for_each([&](Cell const& cell) {
-      bool const rigid = is_rigid(cell);
       for (std::size_t n = 0; n < relevant; ++n) {
-        int const number = flag(n, cell) ? id(sides[n], cell) : -1;
-        if (number < 0 || (rigid && number == data_[cells_.index(cell)])) continue;
-        voxels.add_wire(sides[n].component, plus(cell, sides[n].offset), first + number);
+        if (!flag(n, cell)) continue;
+        Cell const node = plus(cell, sides[n].offset);
+        // A rigid cell has the last word on the sides at its own node.
+        bool const owned = cells_.contains(node) && is_rigid(node);
+        int const number = owned && node != cell ? -1 : id(sides[n], cell);
+        if (number < 0 || (owned && number == data_[cells_.index(cell)])) continue;
+        voxels.add_wire(sides[n].component, node, first + number);
       }
     });
   }
@@ -188,31 +190,32 @@ class ImportedVoxels {
   std::vector<Substance> materials_;
   Region cells_, nodes_;
   std::vector<std::int32_t> data_, ids_;
-  std::vector<std::int8_t> flags_;
+  std::vector<std::int8_t> flags_, rigid_;
 };
 
 /// Numbers the materials of a file as they come up.
 class MaterialList {
  public:
-  explicit MaterialList(Voxels const& voxels) : voxels_(voxels) {}
+  explicit MaterialList(Voxels const& voxels) : voxels_(voxels), of_pure_(voxels.matter_count()) {}
 
   std::uint32_t number(Blend const& blend) {
-    auto const [entry, is_new] = numbers_.try_emplace(blend, materials_.size());
-    if (!is_new) return entry->second;
+    std::optional<std::uint32_t>& number = is_pure(blend) ? of_pure_[blend[0]] : of_mixed_[blend];
+    if (number) return *number;
     Substance material = voxels_.substance(blend);
     if (!is_pure(blend)) material.name = "mixture+";
     std::ranges::replace_if(
         material.name, [](unsigned char letter) { return letter <= ' ' || letter == ':'; }, '_');
-    material.name += fmt::format("_{}", entry->second);
+    material.name += fmt::format("_{}", materials_.size());
     materials_.push_back(std::move(material));
-    return entry->second;
+    return number.emplace(materials_.size() - 1);
   }
 
   [[nodiscard]] std::vector<Substance> const& materials() const { return materials_; }
 
  private:
   Voxels const& voxels_;
-  std::map<Blend, std::uint32_t> numbers_;
+  std::vector<std::optional<std::uint32_t>> of_pure_;
+  std::map<Blend, std::optional<std::uint32_t>> of_mixed_;
   std::vector<Substance> materials_;
 };
 

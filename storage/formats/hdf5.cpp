@@ -67,10 +67,17 @@ Handle with_parents() {
   return properties;
 }
 
+/// Small writes would otherwise wait in a buffer, and a failure to empty it when an array is closed would go unseen.
+Handle unbuffered() {
+  Handle properties(H5Pcreate(H5P_FILE_ACCESS));
+  H5Pset_sieve_buf_size(properties, 0);
+  return properties;
+}
+
 Handle open_file(std::filesystem::path const& file, unsigned access) {
   require(std::filesystem::is_regular_file(file), file.string(), ": there is no such file");
   require(is_hdf5(file), file.string(), ": is not an HDF5 file");
-  Handle handle(H5Fopen(file.c_str(), access, H5P_DEFAULT));
+  Handle handle(H5Fopen(file.c_str(), access, unbuffered()));
   if (handle < 0) fail(file.string(), ": cannot be opened: ", last_cause());
   return handle;
 }
@@ -97,7 +104,7 @@ void Group::write_file(std::filesystem::path const& target, std::string_view for
   prepare_library();
   PendingFile pending(target);
   {
-    Group root(Handle(H5Fcreate(pending.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)), target);
+    Group root(Handle(H5Fcreate(pending.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, unbuffered())), target);
     root.checked(root.handle_, "create", "/");
     root.set_text("undertow_version", UNDERTOW_VERSION);
     root.set_text("undertow_format", format);
@@ -227,7 +234,7 @@ void Group::write_rows(std::string const& name, std::size_t first, std::span<T c
   Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
   Handle const space(H5Dget_space(array));
   Extents part = extents_of(space);
-  std::size_t const row = part.empty() ? 0 : element_count({part.begin() + 1, part.end()});
+  std::size_t const row = part.empty() || part[0] == 0 ? 0 : element_count(part) / part[0];
   require(row > 0 && values.size() % row == 0 && first + values.size() / row <= part[0], file_, ": ", values.size(),
           " values do not fill rows of '", name, "' from row ", first);
   part[0] = values.size() / row;
@@ -236,8 +243,6 @@ void Group::write_rows(std::string const& name, std::size_t first, std::span<T c
   start[0] = first;
   H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
   checked(H5Dwrite(array, native_type<T>(), make_space(part), space, H5P_DEFAULT, values.data()), "write", name);
-  // Small writes wait in a buffer, and a failure to empty it on closing would go unseen.
-  checked(H5Dflush(array), "write", name);
 }
 
 void Group::flush() { checked(H5Fflush(handle_, H5F_SCOPE_LOCAL), "write", "/"); }
