@@ -83,6 +83,10 @@ struct Items {
     return number;
   }
 
+  UNDERTOW_INLINE void prefetch(int first, int end) const {
+    for (int i = first * Parts; i < end * Parts; ++i) undertow::prefetch(data + i * Stride);
+  }
+
   UNDERTOW_INLINE void set(int item, Number const& number) const {
     unroll<Parts>([&](auto i) { *pack(item, i) = part<i()>(number); });
   }

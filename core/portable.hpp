@@ -11,9 +11,11 @@
 #include <cuda_pipeline_primitives.h>
 #include <Kokkos_Macros.hpp>
 #define UNDERTOW_INLINE KOKKOS_FORCEINLINE_FUNCTION
-#define UNDERTOW_RARE KOKKOS_FUNCTION __noinline__
+#define UNDERTOW_RARE KOKKOS_FORCEINLINE_FUNCTION  // a call would cost a GPU's threads their registers
+#define UNDERTOW_ROLLED _Pragma("unroll 1")
 #else
 #define UNDERTOW_INLINE inline
+#define UNDERTOW_ROLLED
 /// For a path that few cells take: kept out of the inner loops.
 #define UNDERTOW_RARE __attribute__((noinline))
 #endif
@@ -60,6 +62,24 @@ UNDERTOW_INLINE T read_only(T const* address) {
   return value;
 #else
   return *address;
+#endif
+}
+
+/// Asks for memory that will soon be read. Any address will do.
+UNDERTOW_INLINE void prefetch(void const* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
+#else
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+/// True if the condition holds for this thread, or for one that runs in lockstep with it.
+UNDERTOW_INLINE bool any_in_warp(bool condition) {
+#ifdef __CUDA_ARCH__
+  return __any_sync(__activemask(), condition) != 0;
+#else
+  return condition;
 #endif
 }
 

@@ -17,11 +17,12 @@ struct Box {
 
 class Geometry {
  public:
-  /// `block` cells of a row lie together; layers along rows begin and end on multiples of `granule`.
-  Geometry(Grid grid, int block, int granule);
+  /// `block` cells of a row lie together.
+  Geometry(Grid grid, int block);
 
   [[nodiscard]] Grid const& grid() const { return grid_; }
   [[nodiscard]] int block() const { return block_; }
+  [[nodiscard]] int granule() const { return granule_of(block_); }
   [[nodiscard]] Box box() const;
   [[nodiscard]] Layer layer(int axis) const { return layers_[axis]; }
 

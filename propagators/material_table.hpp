@@ -17,6 +17,9 @@ struct MaterialTable {
   int real_poles = 0, complex_poles = 0;
 };
 
+/// Fails if a table of this many items is past the reach of its index.
+void require_indexable(std::size_t items);
+
 template <class Real>
 MaterialTable<Real> tabulate(Geometry const& geometry, MaterialMap const& map);
 

@@ -29,7 +29,7 @@ class Propagator {
 
   Propagator(Executor<Space> executor, Grid const& grid, Pass pass)
       : executor_(std::move(executor)),
-        geometry_(grid, block, Schedule::granule),
+        geometry_(grid, block),
         pass_(pass),
         schedule_(grid, pass) {
     problem_.layout = geometry_.layout();

@@ -18,7 +18,7 @@ class WavefrontSchedule {
  public:
   using Space = HostSpace;
   using Real = RealType;
-  static constexpr int block = simd_bytes / sizeof(Real), granule = block;
+  static constexpr int block = simd_bytes / sizeof(Real);
 
   WavefrontSchedule(Grid const& grid, Pass pass)
       : kernel_(find_kernel<CpuKernels, Real>(grid.scheme, grid.order, pass)),
@@ -92,7 +92,7 @@ class MarchSchedule {
  public:
   using Space = GpuSpace;
   using Real = RealType;
-  static constexpr int block = gpu_block, granule = gpu_granule;
+  static constexpr int block = gpu_block;
 
   MarchSchedule(Grid const& grid, Pass pass)
       : kernel_(find_kernel<GpuKernels, Real>(grid.scheme, grid.order, pass)),

@@ -105,7 +105,7 @@ Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 std::size_t Simulation::bytes_per_shot(Device device, Precision precision, Grid const& grid, int pole_states) {
   return on_device(device, precision, [&](auto space, auto real) {
     using Schedule = ScheduleFor<decltype(space), decltype(real)>;
-    Geometry const geometry(grid, Schedule::block, Schedule::granule);
+    Geometry const geometry(grid, Schedule::block);
     int const states = Schedule(grid, Pass::materials).needs_spare() ? 2 : 1;
     return states * geometry.state_size(pole_states) * sizeof(real) +
            Geometry::blocks(geometry.layout(), 1) * sizeof(int);

@@ -1,5 +1,5 @@
-// Values that a marching thread keeps from one step to the next. Each plane's items are fetched one iteration
-// ahead, at age -1, and grow older by one with every advance().
+// Values that a marching thread keeps from one step to the next. A plane's items are fetched `lookahead`
+// iterations before they are of age 0, and grow older by one with every advance(), up to Depth - 2.
 #pragma once
 
 #include "core/dual.hpp"
@@ -16,6 +16,8 @@ UNDERTOW_INLINE void push(T (&line)[Length], T const& newest) {
 template <class Number, int Count, int Depth>
 class RegisterDelay {
  public:
+  static constexpr int lookahead = 0;
+
   struct Plane {
     Number items[Count];
 
@@ -25,23 +27,24 @@ class RegisterDelay {
 
   UNDERTOW_INLINE void place(void* /*scratch*/, int /*count*/) {}
   UNDERTOW_INLINE void advance() {
-    unroll<Depth - 1>([&](auto i) { planes_[Depth - 1 - i] = planes_[Depth - 2 - i]; });
+    unroll<Depth - 2>([&](auto i) { planes_[Depth - 2 - i] = planes_[Depth - 3 - i]; });
   }
-  UNDERTOW_INLINE Plane& at(int age, int /*head*/) { return planes_[age + 1]; }
+  UNDERTOW_INLINE Plane& at(int age, int /*head*/) { return planes_[age]; }
 
   template <class Source>
-  UNDERTOW_INLINE void fetch(int item, int /*head*/, Source const& source) {
-    planes_[0].set(item, source.get(item));
+  UNDERTOW_INLINE void fetch(bool wanted, int item, int /*head*/, Source const& source) {
+    planes_[0].set(item, wanted ? source.get(item) : Number{});
   }
 
  private:
-  Plane planes_[Depth] = {};
+  Plane planes_[Depth - 1] = {};
 };
 
 /// In a ring in the thread's own part of team scratch. All rings of a thread share `head`, the slot of age -1.
 template <class Real, int Lanes, int Parts, int Depth>
 class ScratchDelay {
  public:
+  static constexpr int lookahead = 1;
   using Plane = Items<Real, Lanes, Parts, Lanes>;
 
   /// An odd number of packs, so that the threads of a warp meet different banks.
@@ -59,7 +62,8 @@ class ScratchDelay {
   }
 
   template <class Source>
-  UNDERTOW_INLINE void fetch(int item, int head, Source const& source) {
+  UNDERTOW_INLINE void fetch(bool wanted, int item, int head, Source const& source) {
+    if (!wanted) return;
     unroll<Parts>([&](auto i) { fetch_to_scratch(at(-1, head).pack(item, i), source.pack(item, i)); });
   }
 

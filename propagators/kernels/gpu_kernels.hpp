@@ -47,7 +47,9 @@ struct HalfStepKernel {
     int const lane = thread % per_block * lanes;
     if (k >= problem.cells[0] || y >= problem.cells[1] || column * gpu_block + lane >= problem.cells[2]) return;
     Row<K, gpu_block> const row(problem, shot, k, y, step);
-    InPlace<K, lanes, gpu_block, false>{problem, row, column, lane}.template advance<Electric>();
+    InPlace<K, lanes, gpu_block, Electric, false> site{problem, row, column, lane};
+    site.prefetch();
+    site.advance();
   }
 };
 
@@ -90,7 +92,7 @@ void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, i
   using Kernel = HalfStepKernel<K, Electric>;
   static std::string const label = kernel_label(K::scheme, K::pass, Electric ? "ampere" : "faraday");
   Kernel const kernel{problem, problem.step(index)};
-  launch_teams<Kernel::threads, 2>(space, label, kernel, kernel.teams(), Kernel::threads);
+  launch_teams<Kernel::threads, sizeof(Real) * K::parts == 4 ? 4 : 2>(space, label, kernel, kernel.teams(), Kernel::threads);
 }
 
 template <class K, class Real>

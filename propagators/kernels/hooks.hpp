@@ -16,29 +16,6 @@ struct PackTaps {
   Tap<Real> const* first;
   int first_lane, time;
 
-  /// What the series with this role hold for the cells; repeats add up.
-  friend UNDERTOW_RARE Number gather(PackTaps taps, Field field, TapRole role) {
-    Number sum{};
-    taps.each(field, role, [&](Real const& sample, int lane, int index) {
-      Real const amount = sample;
-      unroll<Parts>([&](auto i) {
-        // No variable index, which would put a GPU's registers in memory.
-        for (int v = 0; v < Lanes; ++v) part<i()>(sum)[v] += v == lane && i() == index ? amount : Real{0};
-      });
-    });
-    return sum;
-  }
-
-  /// Writes the value, over the divisor if there is one, to the series that read the cells.
-  template <class... Divisor>
-  friend UNDERTOW_RARE void report(PackTaps taps, Field field, Number value, Divisor... divisor) {
-    taps.each(field, TapRole::read, [&](Real& sample, int lane, int index) {
-      Scalar scalar = pick(value, lane);
-      ((scalar = quotient(scalar, pick(divisor, lane))), ...);
-      sample = index == 0 ? part<0>(scalar) : part<1>(scalar);
-    });
-  }
-
   static UNDERTOW_INLINE Scalar pick(Number const& number, int lane) {
     Scalar scalar{};
     unroll<Parts>([&](auto i) {
@@ -59,6 +36,30 @@ struct PackTaps {
     }
   }
 };
+
+/// What the series with this role hold for the cells; repeats add up.
+template <class Real, int Lanes, int Parts>
+UNDERTOW_RARE NumberOf<Pack<Real, Lanes>, Parts> gather(PackTaps<Real, Lanes, Parts> taps, Field field, TapRole role) {
+  NumberOf<Pack<Real, Lanes>, Parts> sum{};
+  taps.each(field, role, [&](Real const& sample, int lane, int index) {
+    Real const amount = sample;
+    unroll<Parts>([&](auto i) {
+      // No variable index, which would put a GPU's registers in memory.
+      for (int v = 0; v < Lanes; ++v) part<i()>(sum)[v] += v == lane && i() == index ? amount : Real{0};
+    });
+  });
+  return sum;
+}
+
+/// Writes the value, over the divisor if there is one, to the series that read the cells.
+template <class Taps, class Number, class... Divisor>
+UNDERTOW_RARE void report_to(Taps taps, Field field, Number value, Divisor... divisor) {
+  taps.each(field, TapRole::read, [&](auto& sample, int lane, int index) {
+    auto scalar = Taps::pick(value, lane);
+    ((scalar = quotient(scalar, Taps::pick(divisor, lane))), ...);
+    sample = index == 0 ? part<0>(scalar) : part<1>(scalar);
+  });
+}
 
 /// A pack's place in the arrays of a window of snapshots. Their rows have no padding, so a pack may be cut short,
 /// and is not aligned.
@@ -92,6 +93,13 @@ struct PackSnapshots {
     if (array == nullptr) return P{};
     if (sizeof(Real) == 4 && bfloat16) return read_bfloat16(static_cast<Bfloat16 const*>(array) + index[Part], lanes);
     return load_lanes<P>(static_cast<Real const*>(array) + index[Part], lanes);
+  }
+
+  UNDERTOW_INLINE void prefetch(Arrays& arrays, int component) const {
+    unroll<Parts>([&](auto i) {
+      if (arrays[i][component] == nullptr) return;
+      undertow::prefetch(static_cast<char const*>(arrays[i][component]) + index[i] * (bfloat16 ? 2 : sizeof(Real)));
+    });
   }
 
   [[nodiscard]] UNDERTOW_INLINE Number read(Arrays& arrays, int component) const {

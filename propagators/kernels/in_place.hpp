@@ -37,29 +37,48 @@ struct Row {
   }
 };
 
-/// One pack of a row. `Plain` promises a whole pack without layers and taps.
-template <class K, int Lanes, int Block, bool Plain>
+/// Half a step, of E or of H, in one pack of a row. `Plain` promises a whole pack without layers and taps.
+template <class K, int Lanes, int Block, bool Electric, bool Plain>
 struct InPlace {
   using Real = typename K::Real;
   using Cells = Items<Real, Lanes, K::parts, Block>;
   using Number = typename Cells::Number;
+  using MediumSample = Sample<K, Lanes, Block, Electric>;
   using RowOf = Row<K, Block>;
 
   Problem<Real> const& problem;
   RowOf const& row;
   int column;  ///< the block, within the row
   int first_lane;
+  MediumSample medium = {};
+  int first_tap = 0;
 
-  /// Half a step: of H, or of E.
-  template <bool Electric>
   UNDERTOW_INLINE void advance() {
-    each_field<K::scheme>([&](auto field) {
-      if constexpr (is_electric(field()) == Electric) {
-        constexpr int item = field_index(K::scheme, field());
-        Cells const cells = near<2, 0, RowOf::field_size>(row.fields, problem.layout, column, lane());
-        cells.set(item, update<K, field()>(*this, cells.get(item)));
-      }
+    Cells const cells = near<2, 0, RowOf::field_size>(row.fields, problem.layout, column, lane());
+    // All reads before the first write, so that they can be under way together.
+    Number values[field_count(K::scheme)];
+    Slopes<Number> derivatives[field_count(K::scheme)];
+    medium = MediumSample::take(MediumSample::address(problem.medium, row.medium_block + column, lane()));
+    if (!Plain && (Electric || K::tabulated)) first_tap = read_only(problem.first_taps + block());
+    each_target([&](auto field, int item) {
+      values[item] = cells.get(item);
+      derivatives[item] = slopes<K, field()>(*this);
     });
+    each_target([&](auto field, int item) { values[item] = update<K, field()>(*this, values[item], derivatives[item]); });
+    each_target([&](auto /*field*/, int item) { cells.set(item, values[item]); });
+  }
+
+  /// Asks for what advance() would read only after a branch.
+  UNDERTOW_INLINE void prefetch() const {
+    each_target([&](auto field, int /*item*/) {
+      constexpr Field target = field();
+      each_term<K::scheme, target>([&](auto axis) {
+        constexpr int item = memory_index(K::scheme, target, axis());
+        if (in_layer<axis()>()) memories<axis(), 0>().prefetch(item, item + 1);
+      });
+      if (K::adjoint && Electric && has_snapshots()) snapshots().prefetch(problem.snapshots.fields, axis_of(target));
+    });
+    if (K::adjoint && Electric && has_snapshots()) sums().prefetch(0, sum_items);
   }
 
   template <Field F, int Axis, int Offset>
@@ -68,8 +87,9 @@ struct InPlace {
     auto const pack_at = [&](auto distance) {
       constexpr int item = field_index(K::scheme, source);
       constexpr int memory = memory_index(K::scheme, source, Axis);
-      Number const value =
-          near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).get(item);
+      // No half step writes its own operands.
+      Number const value = Items<Real const, Lanes, K::parts, Block>{
+          near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).data}.get(item);
       return K::adjoint && in_layer<Axis>() ? value + memories<Axis, distance()>().get(memory) : value;
     };
     if constexpr (Axis == 2) {
@@ -109,7 +129,12 @@ struct InPlace {
 
   template <Field F>
   [[nodiscard]] UNDERTOW_INLINE auto sample() const {
-    return Sample<K, Lanes, Block, is_electric(F)>::take(problem.medium, row.medium_block + column, lane());
+    return medium;
+  }
+
+  template <Field F>
+  [[nodiscard]] UNDERTOW_INLINE auto coefficients() const {
+    return medium.template coefficients<F>(problem.medium, lane());
   }
 
   template <Field F>
@@ -121,10 +146,10 @@ struct InPlace {
 
   template <Field F, int Item>
   UNDERTOW_INLINE void add_to_sum(Number const& share) {
-    Cells const sums{problem.state.sums + block() * (sum_items * K::parts * Block) + lane()};
-    sums.set(Item, sums.get(Item) + share);
+    sums().set(Item, sums().get(Item) + share);
   }
 
+  [[nodiscard]] UNDERTOW_INLINE bool has_poles() const { return problem.medium.pole_states() > 0; }
   [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return row.step.has_snapshots; }
 
   [[nodiscard]] UNDERTOW_INLINE auto snapshots() const {
@@ -139,20 +164,38 @@ struct InPlace {
     return snapshots().read(problem.snapshots.fields, axis_of(F));
   }
 
-  [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && first_tap() != 0; }
+  [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && first_tap != 0; }
 
-  [[nodiscard]] UNDERTOW_INLINE auto taps() const {
-    return PackTaps<Real, Lanes, K::parts>{problem.taps + first_tap(), lane(), row.step.time};
+  template <Field F, TapRole Role>
+  [[nodiscard]] UNDERTOW_INLINE Number tapped() const {
+    return gather(taps(), F, Role);
+  }
+
+  template <Field F, class... Divisor>
+  UNDERTOW_INLINE void report(Number const& value, Divisor const&... divisor) const {
+    report_to(taps(), F, value, divisor...);
   }
 
   [[nodiscard]] UNDERTOW_INLINE int lane() const { return first_lane; }
   [[nodiscard]] static UNDERTOW_INLINE bool in_grid() { return true; }
-  [[nodiscard]] static UNDERTOW_INLINE bool owns() { return true; }
 
  private:
+  template <class Body>
+  static UNDERTOW_INLINE void each_target(Body const& body) {
+    each_field<K::scheme>([&](auto field) {
+      constexpr int item = field_index(K::scheme, field());
+      if constexpr (is_electric(field()) == Electric) body(field, item);
+    });
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE Cells sums() const { return {problem.state.sums + block() * (sum_items * K::parts * Block) + lane()}; }
   [[nodiscard]] UNDERTOW_INLINE std::ptrdiff_t block() const { return std::ptrdiff_t{row.block} + column; }
   [[nodiscard]] UNDERTOW_INLINE int x() const { return column * Block + first_lane; }
-  [[nodiscard]] UNDERTOW_INLINE int first_tap() const { return read_only(problem.first_taps + block()); }
+
+
+  [[nodiscard]] UNDERTOW_INLINE auto taps() const {
+    return PackTaps<Real, Lanes, K::parts>{problem.taps + first_tap, lane(), row.step.time};
+  }
 
   /// The pack `Distance` planes, rows or packs from a given one, in a row whose blocks have `Size` reals.
   template <int Axis, int Distance, int Size>

@@ -9,16 +9,9 @@
 
 #include "propagators/kernels/delay.hpp"
 #include "propagators/kernels/march_column.hpp"
+#include "propagators/kernels/march_taps.hpp"
 
 namespace undertow {
-
-constexpr bool is_normal(Field field) { return axis_of(field) == 0; }
-
-constexpr int trail(Field field, int radius) {
-  int const lag = 2 * radius - 1;
-  if (is_normal(field)) return is_electric(field) ? lag + radius - 1 : lag - 1;
-  return is_electric(field) ? lag : radius;
-}
 
 /// The sheet of a level in which a field is shown along an axis. The adjoint filters it for each axis apart.
 constexpr int sheet_index(Scheme scheme, bool adjoint, int field, int axis) {
@@ -30,7 +23,8 @@ constexpr int sheet_index(Scheme scheme, bool adjoint, int field, int axis) {
   return index + (adjoint && axis == 2 && has_term(scheme, Field(field), 1) ? 1 : 0);
 }
 
-template <class K, MarchShape Shape>
+/// `Inner` is for tiles away from the layers of axes 1 and 2, which then leave their registers to the next plane.
+template <class K, MarchShape Shape, bool Inner = false>
 class March {
   static constexpr int depth = Shape.depth, lanes = Shape.lanes, threads = Shape.threads;
   static constexpr bool scratch_rings = Shape.scratch_rings;
@@ -40,7 +34,7 @@ class March {
   static constexpr int electric = electric_count(scheme);
   static constexpr int terms = memories_per_axis(scheme);
   static constexpr int sheets_per_level = sheet_index(scheme, K::adjoint, 6, 0);
-  static constexpr int sheet = threads + (has_axis(scheme, 1) ? (K::radius + 1) * 32 : 2 * K::radius);
+  static constexpr int sheet = threads + (has_axis(scheme, 1) ? K::radius * 48 : 0) + K::radius;
   static constexpr int delay = (depth - (K::adjoint ? 0 : 1)) * lag + 2;
   static constexpr int oldest = depth * lag + K::radius;
 
@@ -52,6 +46,7 @@ class March {
  public:
   using Real = typename K::Real;
   using Launch = MarchLaunch<Real, depth>;
+  using Mailbox = MarchTaps<K, depth, lanes>;
   using P = Pack<Real, lanes>;
   using Number = NumberOf<P, K::parts>;
 
@@ -59,9 +54,9 @@ class March {
     int const ring = scratch_rings ? Ring::packs(terms) : 0;
     int const extra = K::tabulated || (K::adjoint && scratch_rings) ? Ring::packs(extra_items(problem)) : 0;
     MarchScratch const scratch{
-        sheet, depth * sheets_per_level * K::parts, {ring, has_axis(scheme, 1) ? ring : 0, ring}, extra, sizeof(P)};
+        sheet, depth * sheets_per_level * K::parts, {ring, has_axis(scheme, 1) ? ring : 0, ring}, extra};
     return {scheme,        K::radius,        Shape, scratch, {problem.cells[0], problem.cells[1], problem.cells[2]},
-            problem.shots, problem.layers[2]};
+            problem.shots, problem.layers[2], K::parts, sizeof(P)};
   }
 
   /// The launch that begins with step `first` of the run.
@@ -77,13 +72,27 @@ class March {
     for (int i = team.team_rank(); i < launch.plan.scratch_packs; i += launch.plan.threads()) scratch[i] = P{};
     team.team_barrier();
 
-    March march(launch, team.league_rank(), team.team_rank(), scratch);
+    Column<K, lanes> const column(launch.problem, launch.plan, team.league_rank(), team.team_rank());
+    Mailbox mailbox;
+    if constexpr (!scratch_rings) {
+      if (column.tile_is_inner) return March<K, Shape, true>::run_column(launch, team, column, scratch, mailbox);
+    }
+    run_column(launch, team, column, scratch, mailbox);
+  }
+
+  template <class Team>
+  static UNDERTOW_INLINE void run_column(Launch const& launch, Team const& team, Column<K, lanes> const& column, P* scratch, Mailbox& mailbox) {
+    March march(launch, column, team.team_rank(), scratch, mailbox);
     int const halo = depth * lag;
     int const begin = march.column_.first_plane > halo ? march.column_.first_plane - halo : 0;
     int const end = march.column_.end_plane + halo + last_e - lag;
-    march.fetch(begin - 1);
+    march.column_.look_past(begin - 1);
+    Inputs first{};
+    march.fetch_marks(begin - 1, first);
+    if constexpr (lookahead == 1) march.fetch_state(begin - 1, first);
+    if constexpr (K::tabulated) march.fetch_poles(begin - 1);
+    march.take_in(first);
     for (int k = begin; k < end; ++k) march.iterate(team, k);
-    await_fetches();
   }
 
  private:
@@ -93,7 +102,7 @@ class March {
   template <bool Electric>
   using MediumSample = Sample<K, lanes, gpu_block, Electric>;
 
-  /// What an iteration reads from memory, one iteration before it is needed.
+  /// What an iteration reads from memory.
   struct Inputs {
     Number values[fields];
     MediumSample<false> magnetic_medium;
@@ -101,6 +110,13 @@ class March {
     Number stored[depth][electric];
     int first_tap;
   };
+
+  /// Where the delays fill the registers, the state is read as it is needed.
+  static constexpr int lookahead = scratch_rings || Inner ? 1 : 0;
+  static constexpr bool holds_entry = K::tabulated && lookahead == 1;
+  static constexpr int delay_lookahead = Delay<terms>::lookahead;
+
+  using Extra = std::conditional_t<K::tabulated, Ring, Delay<sum_items>>;
 
   /// E enters a whole step before its first update, since H needs it. So does its adjoint memory.
   static UNDERTOW_INLINE constexpr int lead(Field field) { return is_electric(field) ? lag : 0; }
@@ -110,8 +126,9 @@ class March {
     return K::tabulated ? electric * problem.medium.pole_states() : sum_items;
   }
 
-  UNDERTOW_INLINE March(Launch const& launch, int team, int thread, P* scratch)
-      : launch_(launch), column_(launch.problem, launch.plan, team, thread), sheets_(scratch + column_.in_sheet) {
+  UNDERTOW_INLINE March(Launch const& launch, Column<K, lanes> const& column, int thread, P* scratch, Mailbox& mailbox)
+      : launch_(launch), mailbox_(mailbox), column_(column), sheets_(scratch + column_.in_sheet) {
+    if constexpr (Inner) column_.assume_inner();
     unroll<3>([&](auto axis) {
       memories_[axis].place(scratch + launch.plan.ring_start[axis] + column_.in_ring[axis] * Ring::packs(terms), terms);
     });
@@ -119,31 +136,42 @@ class March {
     extra_.place(scratch + launch.plan.extra_start + thread * Ring::packs(extra), extra);
   }
 
-  /// Starts the reads of the iteration after k.
-  UNDERTOW_INLINE void fetch(int k) {
-    Problem<Real> const& problem = launch_.problem;
-    column_.look_past(k);
+  /// Calls body(field, level, how far behind it is) for each component of E at each level.
+  template <class Body>
+  static UNDERTOW_INLINE void each_electric(Body const& body) {
+    each_field<scheme>([&](auto field) {
+      constexpr int first = trail(field(), K::radius);
+      if constexpr (is_electric(field())) unroll<depth>([&](int level) { body(field, level, first + level * lag); });
+    });
+  }
+
+  /// Starts the reads of the medium and the taps for the iteration after k.
+  UNDERTOW_INLINE void fetch_marks(int k, Inputs& next) const {
+    next.magnetic_medium = MediumSample<false>::take(column_.template medium<MediumSample<false>>(k + 1 - first_h));
+    if constexpr (!K::tabulated) next.electric_medium = MediumSample<true>::take(column_.template medium<MediumSample<true>>(k + 1 - first_e));
+    next.first_tap = read_only(column_.first_tap(k + 1));
+  }
+
+  /// Starts the reads of the state for iteration k + lookahead.
+  UNDERTOW_INLINE void fetch_state(int k, Inputs& inputs) {
     each_field<scheme>([&](auto field) {
       constexpr int index = field_index(scheme, field());
-      constexpr int behind = trail(field(), K::radius) - lead(field()) - 1;
-      ahead_.values[index] = column_.template cells<Real const>(problem.state.fields, fields, k - behind).get(index);
+      constexpr int behind = trail(field(), K::radius) - lead(field()) - lookahead;
+      inputs.values[index] = column_.template cells<Real const>(launch_.problem.state.fields, fields, k - behind).get(index);
     });
-    ahead_.magnetic_medium = MediumSample<false>::take(problem.medium, column_.medium_block(k + 1 - first_h), column_.lane());
-    ahead_.electric_medium = MediumSample<true>::take(problem.medium, column_.medium_block(k + 1 - first_e), column_.lane());
-    ahead_.first_tap = read_only(problem.first_taps + column_.block(k + 1));
-    if (column_.meets_layers(last_e)) fetch_memories(k);
-    if constexpr (K::tabulated) fetch_poles(k);
-    if constexpr (K::adjoint) fetch_images(k);
+    if (lookahead == 0 || column_.meets_layers(oldest)) fetch_memories(k);
+    if constexpr (K::adjoint) fetch_images(k, inputs);
   }
 
   UNDERTOW_INLINE void fetch_memories(int k) {
+    unroll<3>([&](auto axis) { memories_[axis].advance(); });
     each_field<scheme>([&](auto field) {
       each_term<scheme, field()>([&](auto axis) {
         constexpr int item = memory_index(scheme, field(), axis());
-        constexpr int behind = trail(field(), K::radius) - memory_lead(field()) - 1;
-        if (!column_.template in_layer<axis()>(behind) || !column_.in_grid(behind)) return;
+        constexpr int behind = trail(field(), K::radius) - memory_lead(field()) - delay_lookahead;
+        bool const wanted = column_.template in_layer<axis()>(behind) & column_.in_grid(behind);
         auto const source = column_.template memories<axis(), Real const>(launch_.problem.state.memories[axis], k - behind);
-        memories_[axis].fetch(item, head_, source);
+        memories_[axis].fetch(wanted, item, head_, source);
       });
     });
   }
@@ -151,59 +179,72 @@ class March {
   UNDERTOW_INLINE void fetch_poles(int k) {
     int const states = launch_.problem.medium.pole_states();
     if (states == 0) return;
-    each_field<scheme>([&](auto field) {
-      if constexpr (is_electric(field())) {
-        constexpr int index = field_index(scheme, field());
-        constexpr int behind = trail(field(), K::radius) - 1;
-        auto const source = column_.template cells<Real const>(launch_.problem.state.poles, electric * states, k - behind);
-        for (int i = index * states; i < (index + 1) * states; ++i) extra_.fetch(i, head_, source);
-      }
+    each_electric([&](auto field, int level, int behind) {
+      constexpr int index = field_index(scheme, field());
+      if (level > 0) return;
+      auto const source = column_.template cells<Real const>(launch_.problem.state.poles, electric * states, k + 1 - behind);
+      UNDERTOW_ROLLED
+      for (int i = index * states; i < (index + 1) * states; ++i) extra_.fetch(true, i, head_, source);
     });
   }
 
-  UNDERTOW_INLINE void fetch_images(int k) {
+  UNDERTOW_INLINE void fetch_images(int k, Inputs& next) {
     Snapshots const& history = launch_.problem.snapshots;
     if (!history.active) return;
-    each_field<scheme>([&](auto field) {
-      if constexpr (is_electric(field())) {
-        constexpr int index = field_index(scheme, field());
-        constexpr int first = trail(field(), K::radius) - 1;
-        unroll<depth>([&](auto level) {
-          int const behind = first + level * lag;
-          if (!launch_.steps[level].has_snapshots || !column_.owns(behind)) return;
-          ahead_.stored[level][index] =
-              column_.snapshots(launch_.steps[level], k - behind, history.bfloat16).read(history.fields, axis_of(field()));
-        });
-      }
+    each_electric([&](auto field, int level, int behind) {
+      constexpr int index = field_index(scheme, field());
+      next.stored[level][index] = {};
+      if (!launch_.steps[level].has_snapshots || !column_.owns(behind - lookahead)) return;
+      auto const place = column_.snapshots(launch_.steps[level], k + lookahead - behind, history.bfloat16);
+      next.stored[level][index] = place.read(history.fields, axis_of(field()));
     });
-    if (!column_.owns(first_e - 1)) return;
-    auto const source = column_.cells(launch_.problem.state.sums, sum_items, k + 1 - first_e);
-    unroll<sum_items>([&](auto item) { extra_.fetch(item, head_, source); });
+    extra_.advance();
+    auto const source = column_.cells(launch_.problem.state.sums, sum_items, k + delay_lookahead - first_e);
+    unroll<sum_items>([&](auto item) { extra_.fetch(column_.owns(first_e - delay_lookahead), item, head_, source); });
+  }
+
+  /// Ends an iteration. Nothing touches the reads before this, or the thread would wait for them.
+  UNDERTOW_INLINE void take_in(Inputs const& next) {
+    await_fetches();
+    now_ = next;
+    head_ = head_ + 1 == delay ? 0 : head_ + 1;
+    push(magnetic_medium_, next.magnetic_medium);
+    push(electric_medium_, next.electric_medium);
+    tapped_ = tapped_ << 1 | (next.first_tap != 0 ? 1U : 0U);
   }
 
   template <class Team>
   UNDERTOW_INLINE void iterate(Team const& team, int k) {
-    await_fetches();
-    now_ = ahead_;
-    head_ = head_ + 1 == delay ? 0 : head_ + 1;
-    unroll<3>([&](auto axis) { memories_[axis].advance(); });
-    extra_.advance();
-    push(magnetic_medium_, now_.magnetic_medium);
-    push(electric_medium_, now_.electric_medium);
-    tapped_ = tapped_ << 1 | (now_.first_tap != 0 ? 1U : 0U);
-    fetch(k);
-
+    column_.look_past(k);
+    bool const has_taps = (tapped_ & ((1U << oldest) - 1)) != 0;
+    if (has_taps) mailbox_.collect(launch_, column_, k, tapped_);
     // Most cells take a path without a single branch.
-    bool const plain = !column_.meets_layers(oldest) && (tapped_ & ((1U << oldest) - 1)) == 0 && !launch_.problem.snapshots.bfloat16;
+    Problem<Real> const& problem = launch_.problem;
+    bool is_unusual = K::tabulated ? problem.medium.pole_states() > 0 : problem.snapshots.bfloat16;
+    if constexpr (holds_entry) {
+      bool const is_new = magnetic_medium_[0].entry != held_.entry;
+      if (is_new) held_.hold(magnetic_medium_[0], problem.medium, column_.lane());
+      changes_ = changes_ << 1 | (is_new ? 1U : 0U);
+      is_unusual = is_unusual || (changes_ & ((1U << (oldest - first_h)) - 1)) != 0;
+    }
+    bool const plain = !any_in_warp(column_.meets_layers(oldest) || has_taps || is_unusual);
+
+    Inputs next{};
+    fetch_state(k, lookahead == 1 ? next : now_);
+    fetch_marks(k, next);
+    if constexpr (K::tabulated) fetch_poles(k);
     plain ? stage<false, true>(k) : stage<false, false>(k);
     team.team_barrier();
     plain ? stage<true, true>(k) : stage<true, false>(k);
+    if (has_taps) mailbox_.deliver(launch_, column_, k, tapped_);
+
     constexpr int finished = last_e + (depth - 1) * lag;
     if (K::adjoint && launch_.problem.snapshots.active && column_.owns(finished)) {
       auto const target = column_.cells(launch_.problem.state.sums, sum_items, k - finished);
       unroll<sum_items>([&](auto item) { target.set(item, extra_.at(finished - first_e, head_).get(item)); });
     }
     team.team_barrier();
+    take_in(next);
   }
 
   template <bool Normal, bool Plain>
@@ -227,7 +268,7 @@ class March {
     using Here = Site<F, Level, Plain>;
     Here site{*this, launch_.problem, k - Here::behind};
     Number const old = Level == 0 && !is_electric(F) ? now_.values[index] : values_[Level][index][lag];
-    push(values_[Level + 1][index], update<K, F>(site, old));
+    push(values_[Level + 1][index], update<K, F>(site, old, slopes<K, F>(site)));
     if constexpr (Level == depth - 1) {
       if (site.owns()) store<F>(site);
     }
@@ -243,8 +284,10 @@ class March {
       column_.template memories<axis()>(launch_.next.memories[axis], site.plane).set(item, site.template memory<F, axis()>());
     });
     if constexpr (is_electric(F) && K::tabulated) {
+      if (!site.has_poles()) return;
       int const states = launch_.problem.medium.pole_states();
       auto const target = column_.cells(launch_.next.poles, electric * states, site.plane);
+      UNDERTOW_ROLLED
       for (int i = 0; i < states; ++i) target.set(index * states + i, site.template poles<F>().get(i));
     }
   }
@@ -281,7 +324,7 @@ class March {
     });
   }
 
-  /// The rules' view of one field at one level. `Plain` promises no layers, taps or bfloat16.
+  /// The rules' view of one field at one level. `Plain` promises no layers, taps, poles, bfloat16 or change of entry.
   template <Field Target, int Level, bool Plain>
   struct Site {
     using Real = March::Real;
@@ -299,7 +342,7 @@ class March {
         if constexpr (distance() == 0 && !K::adjoint) {
           return march.template seen<source, Level, Axis, shown_age(source), Plain>();
         } else {
-          return march.template sheet_of<source, Level, Axis>(Axis == 1 ? distance * march.launch_.plan.pitch : distance).get(0);
+          return march.template sheet_of<source, Level, Axis>(Axis == 1 ? distance * march.launch_.plan.axes[2].threads : distance).get(0);
         }
       };
       if constexpr (Axis == 0) {
@@ -335,10 +378,20 @@ class March {
 
     template <Field F>
     [[nodiscard]] UNDERTOW_INLINE auto sample() const {
-      if constexpr (is_electric(F)) {
+      if constexpr (is_electric(F) && !K::tabulated) {
         return march.electric_medium_[behind - first_e];
       } else {
         return march.magnetic_medium_[behind - first_h];
+      }
+    }
+
+    template <Field F>
+    [[nodiscard]] UNDERTOW_INLINE auto coefficients() const {
+      if constexpr (Plain && holds_entry) {
+        constexpr int index = field_index(scheme, F);
+        return march.held_.values[index];
+      } else {
+        return sample<F>().template coefficients<F>(problem.medium, lane());
       }
     }
 
@@ -363,6 +416,7 @@ class March {
     }
 
     [[nodiscard]] UNDERTOW_INLINE Step const& step() const { return march.launch_.steps[Level]; }
+    [[nodiscard]] UNDERTOW_INLINE bool has_poles() const { return !Plain && problem.medium.pole_states() > 0; }
     [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return step().has_snapshots && owns(); }
     [[nodiscard]] UNDERTOW_INLINE auto snapshots() const { return march.column_.snapshots(step(), plane, !Plain && problem.snapshots.bfloat16); }
     [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && (march.tapped_ & 1U << behind) != 0; }
@@ -370,26 +424,36 @@ class March {
     [[nodiscard]] UNDERTOW_INLINE bool in_grid() const { return march.column_.in_grid(behind); }
     [[nodiscard]] UNDERTOW_INLINE bool owns() const { return march.column_.owns(behind); }
 
-    [[nodiscard]] UNDERTOW_INLINE auto taps() const {
-      int const first = read_only(problem.first_taps + march.column_.block(plane));
-      return PackTaps<Real, lanes, K::parts>{problem.taps + first, lane(), step().time};
+    template <Field F, TapRole Role>
+    [[nodiscard]] UNDERTOW_INLINE Number tapped() const {
+      auto const& letter = march.mailbox_.letters[Level][static_cast<int>(F) % (K::tabulated ? 6 : 3)];
+      return Role == TapRole::add ? letter.added : letter.debited;
+    }
+
+    template <Field F, class... Divisor>
+    UNDERTOW_INLINE void report(Number const& value, Divisor const&... divisor) const {
+      auto& letter = march.mailbox_.letters[Level][static_cast<int>(F) % (K::tabulated ? 6 : 3)];
+      letter.value = value;
+      ((letter.divisor = divisor), ...);
     }
   };
 
   static_assert(oldest < 30, "masks have a bit for each plane in flight");
 
   Launch const& launch_;
+  Mailbox& mailbox_;
   Column<K, lanes> column_;
   P* sheets_;
 
-  Inputs ahead_ = {}, now_ = {};
+  Inputs now_ = {};
   Number values_[depth + 1][fields][lag + 1] = {};  ///< [steps taken][field][age]
   MediumSample<false> magnetic_medium_[oldest] = {};
   MediumSample<true> electric_medium_[oldest] = {};
   Delay<terms> memories_[3];
-  std::conditional_t<K::tabulated, Ring, Delay<sum_items>> extra_;  ///< poles or sums
+  Extra extra_;  ///< poles or sums
   int head_ = 0;
-  unsigned tapped_ = 0;
+  unsigned tapped_ = 0, changes_ = 0;  ///< a bit for each plane with taps, or with another entry than the last
+  HeldEntry<K, lanes, gpu_block> held_;
 };
 
 /// The march that the GPU runs for a variant.

@@ -6,6 +6,15 @@
 
 namespace undertow {
 
+constexpr bool is_normal(Field field) { return axis_of(field) == 0; }
+
+/// When a march takes in plane k of E, its first level updates plane k - trail of a field.
+constexpr int trail(Field field, int radius) {
+  int const lag = 2 * radius - 1;
+  if (is_normal(field)) return is_electric(field) ? lag + radius - 1 : lag - 1;
+  return is_electric(field) ? lag : radius;
+}
+
 /// What every team of one launch is told.
 template <class Real, int Depth>
 struct MarchLaunch {
@@ -24,6 +33,7 @@ class Column {
 
   int first_plane, end_plane;  ///< that the team owns
   int position[3] = {};        ///< along axes 1 and 2
+  bool tile_is_inner;          ///< no thread of the team lies in a layer of axis 1 or 2
   int in_sheet;                ///< the thread's pack in a sheet
   int in_ring[3] = {};         ///< its place among the threads that keep the memories of an axis
 
@@ -41,17 +51,25 @@ class Column {
     int const pack = plan.axes[2].start(tile_x) + along;
     int const y = position[1] = has_axis(K::scheme, 1) ? plan.axes[1].start(tile_y) + row : 0;
     int const x = position[2] = pack * Lanes;
-    in_sheet = ceil_div(K::radius, Lanes) + (has_axis(K::scheme, 1) ? K::radius + row : 0) * plan.pitch + along;
+    in_sheet = ceil_div(K::radius, Lanes) + (has_axis(K::scheme, 1) ? K::radius * plan.axes[2].threads : 0) + thread;
 
-    bool const inside = x < problem.cells[2] && y < problem.cells[1];
+    bool const inside = x >= 0 && x < problem.cells[2] && y >= 0 && y < problem.cells[1];
     owner_ = inside && pack / plan.axes[2].owned == tile_x && y / plan.axes[1].owned == tile_y;
     in_layer_[1] = inside && has_axis(K::scheme, 1) && problem.layers[1].contains(y);
     in_layer_[2] = inside && problem.layers[2].contains(x);
 
-    // A thread beyond the grid stays on the first block of the margin.
-    block_ = inside ? problem.layout.block(shot, 0, y) + x / gpu_block : 0;
-    stride_ = inside ? problem.layout.plane : 0;
-    to_medium_ = inside && !problem.medium.per_shot ? shot * problem.layout.shot : 0;
+    inside_ = inside;
+    auto const is_inner = [&](int axis, int tile, int unit) {
+      int const start = plan.axes[axis].start(tile) * unit;
+      return start >= problem.layers[axis].low_end && start + plan.axes[axis].threads * unit <= problem.layers[axis].high_begin;
+    };
+    tile_is_inner = is_inner(1, tile_y, 1) && is_inner(2, tile_x, Lanes);
+
+    // A thread beyond the grid works on the zeros that follow a row.
+    int const column = inside ? x : round_up(problem.cells[2], granule_of(gpu_block));
+    lane_ = static_cast<unsigned>(column) % gpu_block;
+    block_ = problem.layout.block(shot, 0, inside ? y : 0) + column / gpu_block;
+    medium_block_ = block_ - (problem.medium.per_shot ? 0 : shot * problem.layout.shot);
 
     int const ranked_x = problem.layers[2].rank(x);
     memory_lane_ = ranked_x % gpu_block;
@@ -59,15 +77,18 @@ class Column {
     memory_block_[1] = problem.memory_layouts[1].block(shot, 0, problem.layers[1].rank(y)) + x / gpu_block;
     memory_block_[2] = problem.memory_layouts[2].block(shot, 0, y) + ranked_x / gpu_block;
     in_ring[0] = in_ring[1] = thread;
-    in_ring[2] = row * plan.ring_width + (ranked_x - problem.layers[2].rank(x - along * Lanes)) / Lanes;
+    in_ring[2] = row * plan.ring_width + (ranked_x - problem.layers[2].rank(pack > along ? (pack - along) * Lanes : 0)) / Lanes;
 
     unroll<K::medium_parts>([&](auto i) { snapshot_[i] = snapshot_row(problem, i, shot, 0, y) + x; });
   }
 
+  /// Lets the compiler drop all that an inner tile does not need.
+  UNDERTOW_INLINE void assume_inner() { in_layer_[1] = in_layer_[2] = false; }
+
   /// Brings the plane after k into view. The questions that follow name a plane by how far it is behind k.
   UNDERTOW_INLINE void look_past(int k) {
     int const next = k + 1;
-    bool const inside = (stride_ != 0) & (static_cast<unsigned>(next) < static_cast<unsigned>(problem_.cells[0]));
+    bool const inside = inside_ & (static_cast<unsigned>(next) < static_cast<unsigned>(problem_.cells[0]));
     in_grid_ = in_grid_ << 1 | unsigned{inside};
     layered_ = layered_ << 1 | unsigned{inside && problem_.layers[0].contains(next)};
     owned_ = owned_ << 1 | unsigned{owner_ && next >= first_plane && next < end_plane};
@@ -86,20 +107,31 @@ class Column {
     return ((layered_ & (2 * bit(behind) - 1)) != 0) | in_layer_[1] | in_layer_[2];
   }
 
-  [[nodiscard]] UNDERTOW_INLINE int lane() const { return static_cast<unsigned>(position[2]) % gpu_block; }
+  [[nodiscard]] UNDERTOW_INLINE int lane() const { return lane_; }
 
-  /// Planes beyond the grid fall on its margin of zeros.
-  [[nodiscard]] UNDERTOW_INLINE int block(int k) const {
-    return block_ + (k < -1 ? -1 : k > problem_.cells[0] ? problem_.cells[0] : k) * stride_;
+  /// In plane k of an array that is at `start` in plane 0. Planes beyond the grid fall on its margin of zeros.
+  template <class T>
+  [[nodiscard]] UNDERTOW_INLINE T* in_plane(T* start, int block_size, int k) const {
+    auto const last = static_cast<unsigned>(problem_.cells[0]);
+    unsigned const plane = static_cast<unsigned>(k) < last ? k : last;
+    unsigned const bytes = problem_.layout.plane * block_size * sizeof(T);
+    using Byte = std::conditional_t<std::is_const_v<T>, char const, char>;
+    return reinterpret_cast<T*>(reinterpret_cast<Byte*>(start) + std::uint64_t{plane} * bytes);
   }
-
-  [[nodiscard]] UNDERTOW_INLINE int medium_block(int k) const { return block(k) - to_medium_; }
 
   /// The cells of plane k in an array with this many items.
   template <class R>
   [[nodiscard]] UNDERTOW_INLINE Cells<R> cells(R* array, int items, int k) const {
-    return {array + lane() + std::ptrdiff_t{block(k)} * (items * K::parts * gpu_block)};
+    int const size = items * K::parts * gpu_block;
+    return {in_plane(array + (std::ptrdiff_t{block_} * size + lane_), size, k)};
   }
+
+  template <class Sample>
+  [[nodiscard]] UNDERTOW_INLINE auto const* medium(int k) const {
+    return in_plane(Sample::address(problem_.medium, medium_block_, lane_), Sample::block_size, k);
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE int const* first_tap(int k) const { return in_plane(problem_.first_taps + block_, 1, k); }
 
   template <int Axis, class R>
   [[nodiscard]] UNDERTOW_INLINE Cells<R> memories(R* array, int k) const {
@@ -111,7 +143,7 @@ class Column {
 
   [[nodiscard]] UNDERTOW_INLINE auto snapshots(Step const& step, int k, bool bfloat16) const {
     PackSnapshots<Real, Lanes, K::medium_parts> place{{}, problem_.cells[2] - position[2], bfloat16};
-    std::int64_t const plane = k * (std::int64_t{problem_.cells[1]} * problem_.cells[2]);
+    std::int64_t const plane = std::int64_t{k} * (problem_.cells[1] * problem_.cells[2]);
     unroll<K::medium_parts>([&](auto i) { place.index[i] = snapshot_[i] + (step.slot[i] + plane); });
     return place;
   }
@@ -120,10 +152,10 @@ class Column {
   static UNDERTOW_INLINE constexpr unsigned bit(int behind) { return 1U << (behind + 1); }
 
   Problem<Real> const& problem_;
-  bool owner_;
+  bool inside_, owner_;
   unsigned in_grid_ = 0, layered_ = 0, owned_ = 0;  ///< a bit for each plane in view
   bool in_layer_[3] = {};
-  int block_, stride_, to_medium_;
+  int block_, medium_block_, lane_;
   int memory_block_[3] = {}, memory_lane_;
   std::int64_t snapshot_[K::medium_parts] = {};
 };

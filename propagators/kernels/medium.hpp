@@ -38,8 +38,15 @@ struct CellSample {
 
   Coefficients<std::conditional_t<Electric, Number, One>, Number> values;
 
-  static UNDERTOW_INLINE CellSample take(Medium<Real> const& medium, int block, int lane) {
-    Source const source{medium.coefficients + std::ptrdiff_t{block} * (cell_medium_items(K::medium_parts) * Block) + lane};
+  using Stored = Real;
+  static constexpr int block_size = cell_medium_items(K::medium_parts) * Block;
+
+  static UNDERTOW_INLINE Stored const* address(Medium<Real> const& medium, int block, int lane) {
+    return medium.coefficients + std::ptrdiff_t{block} * block_size + lane;
+  }
+
+  static UNDERTOW_INLINE CellSample take(Stored const* at) {
+    Source const source{at};
     if constexpr (Electric) {
       return {{source.get(0), source.get(1)}};
     } else {
@@ -57,17 +64,22 @@ constexpr int table_items(Scheme scheme, int pole_coefficients) {
   return 2 * field_count(scheme) + electric_count(scheme) * pole_coefficients;
 }
 
-/// Blocks that hold the same run of materials share an entry of a table, which then stays in cache.
+/// Granules that hold the same run of materials share an entry of a table, which then stays in cache.
 template <class K, int Lanes, int Block>
 struct TableSample {
   using Real = typename K::Real;
-  using Source = Items<Real const, Lanes, 1, Block>;
+  static constexpr int granule = granule_of(Block);
+  using Source = Items<Real const, Lanes, 1, granule>;
 
   std::uint32_t entry;
 
-  static UNDERTOW_INLINE TableSample take(Medium<Real> const& medium, int block, int /*lane*/) {
-    return {read_only(medium.index + block)};
+  using Stored = std::uint32_t;
+  static constexpr int block_size = Block / granule;
+
+  static UNDERTOW_INLINE Stored const* address(Medium<Real> const& medium, int block, int lane) {
+    return medium.index + (std::ptrdiff_t{block} * block_size + lane / granule);
   }
+  static UNDERTOW_INLINE TableSample take(Stored const* at) { return {read_only(at)}; }
 
   template <Field F>
   [[nodiscard]] UNDERTOW_INLINE auto coefficients(Medium<Real> const& medium, int lane) const {
@@ -85,8 +97,27 @@ struct TableSample {
 
  private:
   [[nodiscard]] UNDERTOW_INLINE Source items(Medium<Real> const& medium, int lane, int first) const {
-    std::uint32_t const size = table_items(K::scheme, medium.pole_coefficients()) * Block;
-    return {medium.coefficients + std::uint64_t{entry} * size + lane + first * Block};
+    auto const* const own_lane = reinterpret_cast<char const*>(medium.coefficients + (lane & (granule - 1)));
+    return {reinterpret_cast<Real const*>(own_lane + std::uint64_t{entry} * (granule * sizeof(Real))) + first * granule};
+  }
+};
+
+/// The coefficients of one entry of a table, held in registers for as long as the medium does not change.
+template <class K, int Lanes, int Block>
+struct HeldEntry {
+  using Number = Pack<typename K::Real, Lanes>;
+
+  std::uint32_t entry = 0;
+  Coefficients<Number, Number> values[field_count(K::scheme)] = {};
+
+  UNDERTOW_INLINE void hold(TableSample<K, Lanes, Block> const& sample, Medium<typename K::Real> const& medium, int lane) {
+    entry = sample.entry;
+    each_field<K::scheme>([&](auto field) {
+      constexpr int index = field_index(K::scheme, field());
+      // Adding zero ends the reads here. Left open, they would make each later use wait for newer reads as well.
+      auto const read = sample.template coefficients<field()>(medium, lane);
+      values[index] = {read.decay + typename K::Real{}, read.gain + typename K::Real{}};
+    });
   }
 };
 

@@ -18,6 +18,11 @@ struct Layout {
   [[nodiscard]] UNDERTOW_INLINE int block(int s, int k, int y) const { return origin + s * shot + k * plane + y * row; }
 };
 
+inline constexpr int gpu_block = 32;
+
+/// The cells of the widest pack in a block. Layers along a row, and runs of materials, come in whole granules.
+constexpr int granule_of(int block) { return block == gpu_block ? 4 : block; }
+
 /// The planes of an axis that keep CPML memories, which are stored with the gap between them closed. Each side
 /// ends in as many planes without absorption as the stencil is deep.
 struct Layer {
@@ -50,7 +55,7 @@ struct Medium {
   /// One value per cell: the items are decay and gain of E, each with the pass's parts, and then gain of H.
   /// With an index: decay and gain of each field, then the coefficients of the poles of each component of E.
   Real const* coefficients = nullptr;
-  std::uint32_t const* index = nullptr;  ///< per block, its entry in the coefficients
+  std::uint32_t const* index = nullptr;  ///< per granule, the first item of its entry in the coefficients
   bool per_shot = false;
   int real_poles = 0, complex_poles = 0;
 

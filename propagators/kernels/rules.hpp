@@ -64,23 +64,33 @@ UNDERTOW_INLINE auto derivative(Site const& site) {
   return sum;
 }
 
+/// The derivatives in the terms of a field, by their sign. They are taken apart from the rest of the rule so that a
+/// schedule can start all of its reads together.
+template <class Number>
+struct Slopes {
+  Number rising, falling;
+};
+
 template <class K, Field F, class Site>
-UNDERTOW_INLINE auto curl(Site& site) {
+UNDERTOW_INLINE auto slopes(Site const& site) {
   using Number = typename Site::Number;
   // Taking from minus zero only changes the sign, which costs nothing.
-  Number rising = typename K::Real{-1} * Number{};
-  Number falling{};
+  Slopes<Number> both{typename K::Real{-1} * Number{}, {}};
+  each_term<K::scheme, F>([&](auto axis) { (is_positive(F, axis()) ? both.rising : both.falling) = derivative<K, F, axis()>(site); });
+  return both;
+}
+
+template <class K, Field F, class Site, class Number>
+UNDERTOW_INLINE Number stretched_curl(Site& site, Slopes<Number> both) {
   each_term<K::scheme, F>([&](auto axis) {
-    Number slope = derivative<K, F, axis()>(site);
-    if (!K::adjoint && site.template in_layer<axis()>()) {
-      auto const filter = site.template filter<F, axis()>();
-      Number const memory = filter.b * site.template memory<F, axis()>() + filter.a * slope;
-      site.template set_memory<F, axis()>(memory);
-      slope = filter.inverse_kappa * slope + memory;
-    }
-    (is_positive(F, axis()) ? rising : falling) = slope;
+    if (!site.template in_layer<axis()>()) return;
+    Number& slope = is_positive(F, axis()) ? both.rising : both.falling;
+    auto const filter = site.template filter<F, axis()>();
+    Number const memory = filter.b * site.template memory<F, axis()>() + filter.a * slope;
+    site.template set_memory<F, axis()>(memory);
+    slope = filter.inverse_kappa * slope + memory;
   });
-  return rising - falling;
+  return both.rising - both.falling;
 }
 
 /// Advances the poles of a component, and returns what they add to it.
@@ -91,11 +101,13 @@ UNDERTOW_INLINE Number relax_poles(Site& site, Number const& old) {
   auto const states = site.template poles<F>();
   Number sum{};
   int state = 0;
+  UNDERTOW_ROLLED
   for (; state < medium.real_poles; ++state) {
     Number const q = states.get(state);
     sum = sum + table.get(3 * state) * q;
     states.set(state, table.get(3 * state + 1) * q + table.get(3 * state + 2) * old);
   }
+  UNDERTOW_ROLLED
   for (; state < medium.pole_states(); state += 2) {
     Number const real = states.get(state);
     Number const imaginary = states.get(state + 1);
@@ -116,7 +128,7 @@ UNDERTOW_INLINE Number scatter(Site& site, Material const& material, Number cons
   Number background = site.snapshots().template read_part<1>(history.curls, axis_of(F));
   if (history.recording == Recording::field_alone) {
     background = background - material.decay.value * field;  // in place of K, the history offers the next E
-    if (site.has_taps()) background = background - gather(site.taps(), F, TapRole::debit);
+    if (site.has_taps()) background = background - site.template tapped<F, TapRole::debit>();
     unroll<sizeof(Number) / sizeof(old[0])>([&](int v) { background[v] = quotient<typename Site::Real>(background[v], material.gain.value[v]); });
   }
   return (material.decay * Dual<Number>{field, old} + material.gain * Dual<Number>{background, drive}).tangent;
@@ -131,9 +143,8 @@ UNDERTOW_INLINE void record(Site& site, Number const& old, Number const& drive, 
 }
 
 template <class K, Field F, class Site, class Number>
-UNDERTOW_INLINE Number step_forward(Site& site, Number const& old) {
-  Number const drive = curl<K, F>(site);
-  auto const material = site.template sample<F>().template coefficients<F>(site.problem.medium, site.lane());
+UNDERTOW_INLINE Number step_forward(Site& site, Number const& old, Number const& drive) {
+  auto const material = site.template coefficients<F>();
   Number value;
   if constexpr (is_electric(F) && K::pass == Pass::scattered) {
     value = site.in_grid() ? scatter<F>(site, material, old, drive) : Number{};
@@ -142,15 +153,14 @@ UNDERTOW_INLINE Number step_forward(Site& site, Number const& old) {
   }
 
   if constexpr (is_electric(F) && K::tabulated) {
-    if (site.problem.medium.pole_states() > 0) value = value + relax_poles<K, F>(site, old);
+    if (site.has_poles()) value = value + relax_poles<K, F>(site, old);
   }
   if constexpr (is_electric(F) && !K::tabulated) {
     if (site.has_snapshots()) record<K, F>(site, old, drive, value);
   }
   if ((is_electric(F) || K::tabulated) && site.has_taps()) {
-    auto const taps = site.taps();
-    value = value + gather(taps, F, TapRole::add);
-    if (site.owns()) report(taps, F, value);
+    value = value + site.template tapped<F, TapRole::add>();
+    site.template report<F>(value);
   }
   return value;
 }
@@ -169,7 +179,7 @@ UNDERTOW_INLINE void image(Site& site, Number const& old, Number const& change, 
   if (site.problem.snapshots.recording == Recording::field_alone) {
     for_decay = old * field;
     for_gain = change * field;
-    if (site.has_taps()) for_gain = for_gain - value * gather(site.taps(), F, TapRole::debit);
+    if (site.has_taps()) for_gain = for_gain - value * site.template tapped<F, TapRole::debit>();
   } else {
     for_decay = value * field;
     for_gain = gain * value * site.snapshots().read(site.problem.snapshots.curls, axis_of(F));
@@ -179,16 +189,15 @@ UNDERTOW_INLINE void image(Site& site, Number const& old, Number const& change, 
 }
 
 template <class K, Field F, class Site, class Number>
-UNDERTOW_INLINE Number step_adjoint(Site& site, Number const& old) {
-  Number drive = curl<K, F>(site);
-  if (is_electric(F) && site.has_taps()) drive = drive + gather(site.taps(), F, TapRole::add);
-  auto const material = site.template sample<F>().template coefficients<F>(site.problem.medium, site.lane());
+UNDERTOW_INLINE Number step_adjoint(Site& site, Number const& old, Number drive) {
+  if (is_electric(F) && site.has_taps()) drive = drive + site.template tapped<F, TapRole::add>();
+  auto const material = site.template coefficients<F>();
   Number const change = material.gain * drive;
   Number const value = scale(material.decay, old) + change;
 
   if constexpr (is_electric(F)) {
     if (site.has_snapshots()) image<F>(site, old, change, value, material.gain);
-    if (site.has_taps() && site.owns()) report(site.taps(), F, value, material.gain);
+    if (site.has_taps()) site.template report<F>(value, material.gain);
   }
   each_term<K::scheme, F>([&](auto axis) {
     if (!site.template in_layer<axis()>()) return;
@@ -202,11 +211,11 @@ UNDERTOW_INLINE Number step_adjoint(Site& site, Number const& old) {
 
 /// The value of field F after the step.
 template <class K, Field F, class Site, class Number>
-UNDERTOW_INLINE Number update(Site& site, Number const& old) {
+UNDERTOW_INLINE Number update(Site& site, Number const& old, Slopes<Number> const& both) {
   if constexpr (K::adjoint) {
-    return step_adjoint<K, F>(site, old);
+    return step_adjoint<K, F>(site, old, both.rising - both.falling);
   } else {
-    return step_forward<K, F>(site, old);
+    return step_forward<K, F>(site, old, stretched_curl<K, F>(site, both));
   }
 }
 

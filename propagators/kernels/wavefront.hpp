@@ -67,11 +67,11 @@ class Wavefront {
     for (int i = begin; i < end; ++i) {
       if (i >= plain_begin) {
         for (; i < plain_end && !((Electric || K::tabulated) && taps[i] != 0); ++i) {
-          InPlace<K, block, block, true>{problem, row, i, 0}.template advance<Electric>();
+          InPlace<K, block, block, Electric, true>{problem, row, i, 0}.advance();
         }
         if (i == end) return;
       }
-      InPlace<K, block, block, false>{problem, row, i, 0}.template advance<Electric>();
+      InPlace<K, block, block, Electric, false>{problem, row, i, 0}.advance();
     }
   }
 };

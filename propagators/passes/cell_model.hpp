@@ -1,6 +1,7 @@
 // Lays a caller's coefficients out as a kernel's medium.
 #pragma once
 
+#include "propagators/material_table.hpp"
 #include "propagators/passes/run.hpp"
 #include "propagators/propagator.hpp"
 
@@ -47,32 +48,36 @@ struct LayCellModel {
 /// With the state q = P - gain E, a Debye pole is a pole of a material.
 template <class Real, int Block>
 struct LayDebyeModel {
-  Blocked<Real, Block> table;
-  Blocked<std::uint32_t, 1> index;
+  static constexpr int granule = granule_of(Block);
+  Blocked<Real, Block> entries;
+  std::uint32_t* index;
   ModelView<Real> model;
   DebyeModel<Real> debye;
   std::int64_t pole_stride;
   int fields, components;
 
   KOKKOS_FUNCTION void operator()(Place const& at, int /*item*/) const {
-    if (at.lane == 0) index(at, 0) = index.layout.block(at.shot, at.k, at.y) + at.column;
-    for (int field = 0; field < fields; ++field) table(at, 2 * field) = 1;
+    // Every granule has an entry of its own.
+    std::int64_t const entry = std::int64_t{entries.layout.block(at.shot, at.k, at.y)} * (Block / granule) + at.x / granule;
+    if (at.x % granule == 0) index[entry] = entry * entries.items;
+    auto const table = [&](int item) -> Real& { return entries.data[(entry * entries.items + item) * granule + at.x % granule]; };
+    for (int field = 0; field < fields; ++field) table(2 * field) = 1;
     if (!model.is_active(at)) return;
 
     std::int64_t const cell = model.strides(at);
-    for (int field = components; field < fields; ++field) table(at, 2 * field + 1) = model.magnetic_gain[cell];
+    for (int field = components; field < fields; ++field) table(2 * field + 1) = model.magnetic_gain[cell];
     for (int c = 0; c < components; ++c) {
       Real decay = model.decay[0][cell];
       for (int pole = 0; pole < debye.poles; ++pole) {
         std::int64_t const i = pole * pole_stride + cell;
         int const first = 2 * fields + 3 * (c * debye.poles + pole);
-        table(at, first) = debye.weight[i];
-        table(at, first + 1) = debye.decay[i];
-        table(at, first + 2) = (debye.decay[i] + 1) * debye.gain[i];
+        table(first) = debye.weight[i];
+        table(first + 1) = debye.decay[i];
+        table(first + 2) = (debye.decay[i] + 1) * debye.gain[i];
         decay += debye.weight[i] * debye.gain[i];
       }
-      table(at, 2 * c) = decay;
-      table(at, 2 * c + 1) = model.gain[0][cell];
+      table(2 * c) = decay;
+      table(2 * c + 1) = model.gain[0][cell];
     }
   }
 };
@@ -92,9 +97,11 @@ Medium<Real> lay_medium(Propagator<Schedule> const& propagator, Run<Real> const&
   ModelView<Real> const model(run);
 
   if (run.pass == Pass::materials) {
-    auto* const index = executor.template zeros<std::uint32_t>("medium_index", blocks);
+    std::size_t const entries = blocks * (block / granule_of(block));
+    require_indexable(entries * items);
+    auto* const index = executor.template zeros<std::uint32_t>("medium_index", entries);
     for_each_cell<block>(executor, "lay_debye_model", media, all, 1,
-                         LayDebyeModel<Real, block>{coefficients, {index, layout, 1}, model, run.debye,
+                         LayDebyeModel<Real, block>{coefficients, index, model, run.debye,
                                                     run.grid.cells() * media, field_count(scheme), electric_count(scheme)});
     return {coefficients.data, index, run.model.per_shot, run.debye.poles};
   }

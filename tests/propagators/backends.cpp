@@ -10,7 +10,7 @@ class FiberSchedule {
  public:
   using Space = CpuSpace;
   using Real = double;
-  static constexpr int block = gpu_block, granule = gpu_granule;
+  static constexpr int block = gpu_block;
 
   FiberSchedule(Grid const& grid, Pass pass) : kernel_(find_fiber_kernel(grid.scheme, grid.order, pass)) {}
 

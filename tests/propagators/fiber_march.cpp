@@ -63,7 +63,7 @@ void half_step(Problem<double> const& problem, Step const& step) {
     int const k = take_digit(shot, problem.cells[0]);
     Row<K, gpu_block> const cells(problem, shot, k, y, step);
     for (int x = 0; x < problem.cells[2]; x += 2) {
-      InPlace<K, 2, gpu_block, false>{problem, cells, x / gpu_block, x % gpu_block}.template advance<Electric>();
+      InPlace<K, 2, gpu_block, Electric, false>{problem, cells, x / gpu_block, x % gpu_block}.advance();
     }
   }
 }
@@ -76,7 +76,7 @@ constexpr MarchShape fiber_shape = K::scheme == Scheme::em3d ? MarchShape{3 - K:
 template <class K>
 void advance(Problem<double>& problem, State<double>& spare, int steps) {
   using M = March<K, fiber_shape<K>>;
-  MarchPlan const plan = plan_march(M::job(problem), {24, 1 << 20, 1 << 20}).value();
+  MarchPlan const plan = plan_march(M::job(problem), {24, 1 << 20, 1 << 20, true}).value();
   FiberTeam team(plan.threads());
   int done = 0;
   for (; done + fiber_shape<K>.depth <= steps; done += fiber_shape<K>.depth) {
