@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "imaging/processing.hpp"
 #include "imaging/signal.hpp"
-#include "scene/constants.hpp"
+#include "imaging/surface.hpp"
 #include "storage/formats/trace_file.hpp"
 
 namespace undertow::imaging {
@@ -37,13 +37,6 @@ void remove_common_arrivals(Echoes& echoes) {
     common[sample] *= std::clamp(2 - 4 * excess / std::max(std::abs(common[sample]), 1e-30F), 0.0F, 1.0F);
   }
   for (std::size_t n = 0; n < echoes.values.size(); ++n) echoes.values[n] -= common[n % common.size()];
-}
-
-/// Beyond the critical angle a ray reaches an antenna on the surface as an evanescent wave. This is the phase of the
-/// transmission coefficient for an electric field across the line.
-double surface_phase(double offset, Diffractor const& point) {
-  double const critical = point.velocity / scene::light_speed * std::hypot(offset, point.depth);
-  return std::atan2(std::sqrt(std::max(0.0, offset * offset - critical * critical)), point.depth);
 }
 
 }  // namespace
@@ -80,7 +73,7 @@ std::complex<float> Echoes::at(int trace, double time) const {
   return pair[0] + (pair[1] - pair[0]) * static_cast<float>(place - before);
 }
 
-Echoes extract_echoes(Radargram profile, double frequency, double slowest) {
+Echoes extract_echoes(Radargram profile, double frequency, double slowest, bool ground_coupled) {
   Echoes echoes;
   echoes.period = 1 / frequency;
   double const needed = slowest * echoes.period / 8;
@@ -97,6 +90,7 @@ Echoes extract_echoes(Radargram profile, double frequency, double slowest) {
   echoes.spacing = profile.spacing().value_or(0);
   echoes.start = -profile.pulse_time.value_or(0);
   echoes.separation = profile.separation.value_or(0);
+  echoes.ground_coupled = ground_coupled;
   // On a scale of their own, so that powers of them stay within the range of a float.
   float const peak = std::abs(std::ranges::max(profile.values, {}, [](float value) { return std::abs(value); }));
   for (float& value : profile.values) value = peak > 0 ? value / peak : 0;
@@ -114,9 +108,11 @@ Arrival arrival(Echoes const& echoes, Diffractor const& point, int trace) {
   double const x = trace * echoes.spacing;
   double const time = travel_time(echoes, point, x);
   double const obliquity = travel_time(echoes, point, point.x) / time;
+  auto const turn = [&](double offset) {
+    return surface_turn(offset / std::sqrt(offset * offset + point.depth * point.depth), point.velocity);
+  };
   double const half = echoes.separation / 2;
-  double const phase =
-      echoes.ground_coupled ? surface_phase(x - point.x - half, point) + surface_phase(x - point.x + half, point) : 0;
+  double const phase = echoes.ground_coupled ? std::arg(turn(x - point.x - half) * turn(x - point.x + half)) : 0;
   return {trace, time, phase, obliquity * obliquity};
 }
 

@@ -12,6 +12,7 @@ struct Acquisition {
   std::optional<double> spacing{};
   std::optional<double> separation{};
   std::optional<double> pulse_time{};
+  bool ground_coupled = true;  ///< whether the antennas lie on the surface, which turns the phase of steep rays
 };
 
 /// The profile with the acquisition's settings in place, its pulse time picked, and its traces evenly spaced.
@@ -35,7 +36,7 @@ struct Echoes {
 };
 
 /// `profile` is a regular one. Traces closer than waves of the `slowest` velocity need are averaged.
-Echoes extract_echoes(Radargram profile, double frequency, double slowest);
+Echoes extract_echoes(Radargram profile, double frequency, double slowest, bool ground_coupled);
 
 /// A point below the line, in ground of one velocity.
 struct Diffractor {

@@ -15,7 +15,7 @@ namespace {
 
 constexpr double least_significance = 5;
 /// A part of a curve may fall short of the least score by this factor.
-constexpr double part_allowance = 0.65;
+constexpr double part_allowance = 0.6;
 /// A curve is taken for a multiple or a shadow if it has less than this fraction of its cause's strength.
 constexpr double multiple_strength = 0.7;
 
@@ -156,8 +156,8 @@ HyperbolaSearch find_hyperbolas(Radargram const& radargram, HyperbolaSettings co
   double const frequency = settings.frequency ? *settings.frequency : dominant_frequency(profile);
   require(frequency * profile.dt < 0.5 && frequency * profile.dt * static_cast<double>(profile.samples) > 1,
           "the traces cannot hold a pulse of ", frequency / 1e6, " MHz");
-  Echoes echoes = extract_echoes(std::move(profile), frequency, settings.slowest);
-  echoes.ground_coupled = settings.ground_coupled;
+  Echoes const echoes =
+      extract_echoes(std::move(profile), frequency, settings.slowest, settings.acquisition.ground_coupled);
 
   HyperbolaSearch search{frequency, -echoes.start, {}};
   for (Candidate const& found : select(echoes, fit_candidates(echoes, settings), settings)) {

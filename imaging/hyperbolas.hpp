@@ -11,10 +11,9 @@ struct HyperbolaSettings {
   Acquisition acquisition{};
   std::optional<double> frequency{};  ///< by default measured from the traces
   double slowest = 0.05e9, fastest = 0.2e9;
-  double least_score = 0.7;
+  double least_score = 0.75;
   double dynamic_range = 25;    ///< in dB below the strongest target, once both are corrected for spreading
   bool keep_multiples = false;  ///< whether to report weak curves that a shallower target would explain
-  bool ground_coupled = true;   ///< whether the antennas lie on the surface, which turns the phase of the flanks
 };
 
 struct Target {

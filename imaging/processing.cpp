@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "core/error.hpp"
@@ -50,14 +49,8 @@ struct Stencil {
   }
 };
 
+/// Flat up to 0.75 of the Nyquist frequency, and 70 dB down from 1.25 of it.
 constexpr double sinc_lobes = 12;
-
-/// A sinc under a Blackman window: flat up to 0.75 of the Nyquist frequency, and 70 dB down from 1.25 of it.
-double windowed_sinc(double x) {
-  double const angle = std::numbers::pi * x;
-  double const window = 0.42 + 0.5 * std::cos(angle / sinc_lobes) + 0.08 * std::cos(2 * angle / sinc_lobes);
-  return angle == 0 ? 1 : window * std::sin(angle) / angle;
-}
 
 /// `distances` rise from zero.
 Stencil stencil_at(std::vector<double> const& distances, double at, double spacing) {
@@ -169,9 +162,9 @@ void resample_time(Radargram& radargram, double dt) {
   std::vector<Stencil> stencils;
   for (std::size_t n = 0; n < static_cast<std::size_t>(count); ++n) {
     double const at = static_cast<double>(n) * step;
-    stencils.emplace_back(std::ceil(std::max(0.0, at - sinc_lobes * width)),
-                          std::min(last, at + sinc_lobes * width) + 1,
-                          [&](std::size_t old) { return windowed_sinc((static_cast<double>(old) - at) / width); });
+    stencils.emplace_back(
+        std::ceil(std::max(0.0, at - sinc_lobes * width)), std::min(last, at + sinc_lobes * width) + 1,
+        [&](std::size_t old) { return windowed_sinc((static_cast<double>(old) - at) / width, sinc_lobes); });
   }
   std::vector<float> result(radargram.traces * stencils.size());
   for_each_on_host("undertow::imaging::resample_time", radargram.traces, [&](std::size_t n) {

@@ -90,6 +90,12 @@ std::vector<float> running_mean(std::span<float const> values, std::size_t reach
   return means;
 }
 
+double windowed_sinc(double x, double lobes) {
+  double const angle = std::numbers::pi * x;
+  double const window = 0.42 + 0.5 * std::cos(angle / lobes) + 0.08 * std::cos(2 * angle / lobes);
+  return angle == 0 ? 1 : window * std::sin(angle) / angle;
+}
+
 float median(std::span<float> values) {
   auto const middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);

@@ -21,6 +21,9 @@ std::vector<std::complex<float>> analytic_signal(Radargram const& radargram);
 /// The mean of the values within `reach` places of each; near the ends, of those that there are.
 std::vector<float> running_mean(std::span<float const> values, std::size_t reach);
 
+/// A sinc under a Blackman window, for |x| up to `lobes`.
+double windowed_sinc(double x, double lobes);
+
 /// Reorders the values.
 float median(std::span<float> values);
 

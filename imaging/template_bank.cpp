@@ -57,31 +57,42 @@ class Bank {
   /// Fills the rows from `first` to `end` of `best`.
   void match(std::vector<float> const& image, int first, int end, BestFit& best) const {
     if (points_.empty()) return;
-    int const traces = echoes_.traces;
+    // A long line is searched in stretches that stay in cache.
+    int const stretch = std::min(echoes_.traces, fft::good_size(std::max(2048, 8 * reach_)) - 2 * reach_);
     int const width = 2 * reach_ + 1;
+    int const image_width = stretch + 2 * reach_;
     int const image_rows = std::min(end + rows_ - 1, echoes_.samples) - first;
     // Both polarities of each curve. A quarter period up or down then brings any phase in line.
     int const count = 2 * static_cast<int>(points_.size());
     fft::HostCorrelator<float> correlator(
-        {.size = {fft::good_size(end - first + rows_ - 1), fft::good_size(traces + width - 1)},
+        {.size = {fft::good_size(end - first + rows_ - 1), fft::good_size(image_width)},
          .input = {rows_, width},
-         .output = {end - first, traces},
+         .output = {end - first, stretch},
          .batch = count},
-        {.image = {image_rows, reach_ + traces}, .keep = fft::Keep::maximum});
-    for (int row = 0; row < image_rows; ++row) {
-      std::copy_n(&image[static_cast<std::size_t>(first + row) * traces], traces,
-                  &correlator.image()[static_cast<std::size_t>(row) * (reach_ + traces) + reach_]);
-    }
+        {.image = {image_rows, image_width}, .keep = fft::Keep::maximum});
     std::size_t const size = static_cast<std::size_t>(rows_) * width;
-    for (int n = 0; n < count; ++n)
+    for (int n = 0; n < count; ++n) {
       draw(points_[n / 2], n % 2 == 0 ? 1 : -1, correlator.templates().subspan(n * size, size));
-    correlator.transform_image();
-    correlator.match(count);
+    }
 
-    std::size_t const start = static_cast<std::size_t>(first) * traces;
-    std::ranges::copy(correlator.maximum(), &best.correlation[start]);
-    std::ranges::transform(correlator.winners(), &best.velocity[start],
-                           [&](int winner) { return static_cast<float>(points_[winner / 2].velocity); });
+    auto const at = [&](int row, int trace) { return static_cast<std::size_t>(first + row) * echoes_.traces + trace; };
+    for (int start = 0; start < echoes_.traces; start += stretch) {
+      int const left = std::max(0, start - reach_);
+      int const right = std::min(echoes_.traces, start + stretch + reach_);
+      std::ranges::fill(correlator.image(), 0.0F);
+      for (int row = 0; row < image_rows; ++row) {
+        std::copy_n(&image[at(row, left)], right - left,
+                    &correlator.image()[row * image_width + left - (start - reach_)]);
+      }
+      correlator.transform_image();
+      correlator.match(count);
+      for (int row = 0; row < end - first; ++row) {
+        int const traces = std::min(stretch, echoes_.traces - start);
+        std::ranges::copy(correlator.maximum().subspan(row * stretch, traces), &best.correlation[at(row, start)]);
+        std::ranges::transform(correlator.winners().subspan(row * stretch, traces), &best.velocity[at(row, start)],
+                               [&](int winner) { return static_cast<float>(points_[winner / 2].velocity); });
+      }
+    }
   }
 
  private:

@@ -12,6 +12,7 @@ add_executable(undertow
   hyperbolas.cpp
   info.cpp
   main.cpp
+  migrate.cpp
   model_input.cpp
   plot.cpp
   process.cpp

@@ -10,12 +10,13 @@ Command info_command();
 Command plot_command();
 Command process_command();
 Command hyperbolas_command();
+Command migrate_command();
 Command schema_command();
 
 std::vector<Command> all_commands() {
   return {
-      simulate_command(), check_command(),   convert_command(),    info_command(),
-      plot_command(),     process_command(), hyperbolas_command(), schema_command(),
+      simulate_command(), check_command(),      convert_command(), info_command(),   plot_command(),
+      process_command(),  hyperbolas_command(), migrate_command(), schema_command(),
   };
 }
 

@@ -16,7 +16,7 @@ struct Arguments {
   imaging::HyperbolaSettings settings;
   std::optional<double> frequency_mhz;
   std::vector<double> velocities;
-  bool no_surface = false, json = false;
+  bool json = false;
   std::filesystem::path plot;
 };
 
@@ -24,7 +24,6 @@ imaging::HyperbolaSettings settings_of(Arguments const& arguments) {
   imaging::HyperbolaSettings settings = arguments.settings;
   settings.acquisition = arguments.acquisition.acquisition();
   settings.frequency = scaled(arguments.frequency_mhz, 1e6);
-  settings.ground_coupled = !arguments.no_surface;
   if (!arguments.velocities.empty()) {
     require(arguments.velocities.size() == 2, "--velocities takes two in m/ns, as in --velocities 0.06,0.15");
     settings.slowest = arguments.velocities[0] * 1e9;
@@ -65,7 +64,7 @@ void hyperbolas(Arguments const& arguments) {
   if (!arguments.plot.empty()) require_picture_output(arguments.plot, radargram);
   imaging::HyperbolaSearch search{};
   Figure figure;
-  arguments.input.work_on([&] {
+  arguments.input.work_on(radargram, [&] {
     search = find_hyperbolas(radargram, settings);
     if (!arguments.plot.empty()) figure = targets_figure(regular_profile(radargram, settings.acquisition), search);
   });
@@ -87,7 +86,6 @@ Command hyperbolas_command() {
               {"--least-score", &a.settings.least_score, "The coherence that a curve needs, up to 1"},
               {"--dynamic-range", &a.settings.dynamic_range, "How many dB weaker than the strongest a target may be"},
               {"--keep-multiples", &a.settings.keep_multiples, "Also report weak curves under or between targets"},
-              {"--no-surface", &a.no_surface, "Fit plain hyperbolas, for antennas that are not on the ground"},
           })),
           [arguments] { hyperbolas(*arguments); }};
 }

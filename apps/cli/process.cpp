@@ -40,7 +40,7 @@ void process(Arguments const& arguments) {
   Radargram radargram = arguments.input.read();
   require_radargram_output(arguments.output, radargram);
   std::size_t const earlier = radargram.steps.size();
-  arguments.input.work_on([&] { imaging::process(radargram, recipe); });
+  arguments.input.work_on(radargram, [&] { imaging::process(radargram, recipe); });
   require(radargram.steps.size() > earlier, "no step was asked for; `undertow process --help` lists them");
   save_radargram(arguments.output, radargram);
   for (std::string const& step : radargram.steps) fmt::print("{}\n", step);

@@ -26,8 +26,9 @@ Radargram RadarInput::read() const {
   return radargram;
 }
 
-void RadarInput::work_on(std::function<void()> const& work) const {
-  Runtime const runtime;
+void RadarInput::work_on(Radargram const& radargram, std::function<void()> const& work) const {
+  // A small file takes a fraction of a second on one thread, and on a busy machine far longer on several.
+  Runtime const runtime(radargram.values.size() < 1 << 18 ? 1 : 0);
   try {
     work();
   } catch (Error const& error) {
@@ -40,11 +41,15 @@ std::vector<Option> AcquisitionInput::options(std::vector<Option> others) {
       others.end(),
       {{"--spacing", &spacing, "Metres between traces, in place of the file's positions"},
        {"--separation", &separation, "Metres between the antennas; by default the file's, or 0"},
-       {"--time-zero-at", &time_zero_ns, "When the pulse's peak leaves, in ns; by default from the direct wave"}});
+       {"--time-zero-at", &time_zero_ns, "When the pulse's peak leaves, in ns; by default from the direct wave"},
+       {"--no-surface", &no_surface,
+        "Use plain rays, without the phase that antennas on the ground give to steep ones"}});
   return others;
 }
 
-imaging::Acquisition AcquisitionInput::acquisition() const { return {spacing, separation, scaled(time_zero_ns, 1e-9)}; }
+imaging::Acquisition AcquisitionInput::acquisition() const {
+  return {spacing, separation, scaled(time_zero_ns, 1e-9), !no_surface};
+}
 
 std::optional<double> scaled(std::optional<double> value, double unit) {
   return value ? std::optional(*value * unit) : std::nullopt;

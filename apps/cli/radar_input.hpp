@@ -19,7 +19,7 @@ struct RadarInput {
   [[nodiscard]] Radargram read() const;
 
   /// Starts Kokkos for the work, and puts the file's name before any error from it.
-  void work_on(std::function<void()> const& work) const;
+  void work_on(Radargram const& radargram, std::function<void()> const& work) const;
 };
 
 Option channel_option(std::string& channel);
@@ -27,6 +27,7 @@ Option channel_option(std::string& channel);
 /// Options in the units of the command line.
 struct AcquisitionInput {
   std::optional<double> spacing, separation, time_zero_ns;
+  bool no_surface = false;
 
   std::vector<Option> options(std::vector<Option> others);
   [[nodiscard]] imaging::Acquisition acquisition() const;

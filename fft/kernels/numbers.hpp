@@ -12,7 +12,7 @@
 #define UNDERTOW_FFT_FUNCTION KOKKOS_FORCEINLINE_FUNCTION
 #else
 #define UNDERTOW_FFT_INLINE __attribute__((always_inline)) inline
-#define UNDERTOW_FFT_FUNCTION __attribute__((noinline))
+#define UNDERTOW_FFT_FUNCTION __attribute__((noinline, flatten))
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)

@@ -1,0 +1,74 @@
+#include "imaging/migration.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "imaging/migration_methods.hpp"
+#include "imaging/processing.hpp"
+#include "imaging/signal.hpp"
+#include "scene/constants.hpp"
+
+namespace undertow::imaging {
+namespace {
+
+/// Reaches as deep as the last sample does below the lowest antenna.
+Section empty_section(Radargram const& profile, double velocity) {
+  Section section;
+  section.positions = profile.positions;
+  section.surface.resize(profile.traces);
+  if (!profile.elevations.empty()) section.datum = std::ranges::max(profile.elevations);
+  std::ranges::transform(profile.elevations, section.surface.begin(), [&](double z) { return section.datum - z; });
+  section.dz = velocity * profile.dt / 2;
+  section.pulse_time = profile.pulse_time.value_or(0);
+  double const recorded = static_cast<double>(profile.samples) - section.pulse_time / profile.dt;
+  double const rows = std::max(1.0, recorded) + std::ranges::max(section.surface) / section.dz;
+  require_room(static_cast<double>(profile.traces), rows);
+  section.rows = static_cast<std::size_t>(rows);
+  section.values.resize(profile.traces * section.rows);
+  return section;
+}
+
+/// Between close antennas the wave through the ground merges with the one through the air, and their common peak lies
+/// about midway. The pick of the pulse's time, made without a velocity, is late by that much.
+double ground_wave_lag(Radargram const& profile, double frequency, double velocity) {
+  double const delay = profile.separation.value_or(0) * (1 / velocity - 1 / scene::light_speed);
+  return delay * frequency < 0.6 ? delay / 2 : 0;
+}
+
+/// The mean trace would hold a share of every apex, and leave a stripe at each target's depth.
+void subtract_median_trace(Radargram& profile) {
+  std::vector<float> const common = median_trace(profile).values;
+  for (std::size_t n = 0; n < profile.traces; ++n) {
+    std::ranges::transform(profile.trace(n), common, profile.trace(n).begin(), std::minus());
+  }
+}
+
+}  // namespace
+
+Section migrate(Radargram const& radargram, MigrationSettings const& settings) {
+  require(settings.velocity >= 0.01e9 && settings.velocity <= 1.01 * scene::light_speed, "the velocity is ",
+          settings.velocity / 1e9, " m/ns, and must lie between 0.01 and 0.3");
+  Radargram profile = regular_profile(radargram, settings.acquisition);
+  double const frequency = dominant_frequency(profile);
+  if (settings.acquisition.ground_coupled && !settings.acquisition.pulse_time) {
+    profile.pulse_time = pulse_time(profile) - ground_wave_lag(profile, frequency, settings.velocity);
+  }
+  if (settings.remove_background) subtract_median_trace(profile);
+  band_pass(profile, frequency / 4, 3 * frequency);
+  resample_time(profile, 1 / (migration_samples_in_period * frequency));
+
+  Section section = empty_section(profile, settings.velocity);
+  if (settings.method == Migration::stolt) {
+    migrate_stolt(profile, settings, section);
+  } else {
+    migrate_kirchhoff(std::move(profile), settings, section);
+  }
+  for (std::size_t column = 0; column < section.surface.size(); ++column) {
+    auto const air = static_cast<std::size_t>(std::ceil(section.surface[column] / section.dz));
+    std::fill_n(&section.values[column * section.rows], std::min(air, section.rows), 0.0F);
+  }
+  return section;
+}
+
+}  // namespace undertow::imaging
