@@ -53,39 +53,27 @@ std::vector<Share> shares_along(int axis, Lattice const& lattice, Component comp
   return windowed_sinc(site.position[axis] / lattice.spacing[axis] - (staggered ? .5 : 0));
 }
 
-/// Ampere's loop of H around each edge.
-std::vector<Tap> loop_taps(Lattice const& lattice, std::vector<Tap> const& edges) {
-  std::vector<Tap> loop;
-  for (Tap const& edge : edges) {
-    for (int turn = 1; turn <= 2; ++turn) {
-      int const differenced = (axis_of(edge.component) + turn) % 3, along = (axis_of(edge.component) + 3 - turn) % 3;
-      if (differenced == lattice.flat_axis || edge.node[differenced] == 0) continue;
-      double const length = (turn == 1 ? 1 : -1) * edge.weight * lattice.spacing[along];
-      loop.push_back({magnetic(along), edge.node, length});
-      loop.push_back({magnetic(along), shifted(edge.node, differenced, -1), -length});
-    }
-  }
-  return loop;
-}
-
 /// Samples the source at `phase`, `phase` + 1, ... time steps.
 std::vector<double> sample(Scene const& scene, Lattice const& lattice, Source const& source, double phase) {
   Signal const signal = signal_of(scene, lattice, source);
   std::vector<double> samples(lattice.samples);
-  for (int step = 0; step < lattice.samples; ++step) {
-    double const time = (step + phase) * lattice.time_step;
-    samples[step] = time <= source.stop.value_or(time) ? signal(time - source.start) : 0;
-  }
+  int const last = active_steps(source, lattice).last;
+  for (int step = 0; step <= last; ++step) samples[step] = signal((step + phase) * lattice.time_step - source.start);
   return samples;
 }
 
-double edge_length(Source const& source, Lattice const& lattice) {
-  return lattice.spacing[axis_of(source.polarisation)];
+double cross_section(int axis, Lattice const& lattice) {
+  return lattice.spacing[across(axis)[0]] * lattice.spacing[across(axis)[1]];
 }
 
-double cross_section(Source const& source, Lattice const& lattice) {
-  auto const [u, v] = across(axis_of(source.polarisation));
-  return lattice.spacing[u] * lattice.spacing[v];
+/// Ampere's loop of H around each edge.
+std::vector<Tap> loop_taps(Lattice const& lattice, std::vector<Tap> const& edges) {
+  std::vector<Tap> loop;
+  for (Tap edge : edges) {
+    edge.weight *= cross_section(axis_of(edge.component), lattice);
+    std::ranges::copy(curl_taps(lattice, 2, edge), std::back_inserter(loop));
+  }
+  return loop;
 }
 
 }  // namespace
@@ -119,12 +107,42 @@ std::vector<Tap> taps(Lattice const& lattice, Component component, Site const& s
   return result;
 }
 
+std::vector<Tap> curl_taps(Lattice const& lattice, int order, Tap const& at) {
+  bool const of_h = is_electric(at.component);
+  std::vector<Tap> curl;
+  for (int turn = 1; turn <= 2; ++turn) {
+    int const differenced = (axis_of(at.component) + turn) % 3;
+    if (differenced == lattice.flat_axis) continue;
+    Component const operand = (of_h ? magnetic : electric)((axis_of(at.component) + 3 - turn) % 3);
+    for (int j = 1; j <= order / 2; ++j) {
+      double const weight =
+          (turn == 1 ? 1 : -1) * at.weight * difference_weight(order / 2, j) / lattice.spacing[differenced];
+      curl.push_back({operand, shifted(at.node, differenced, of_h ? j - 1 : j), weight});
+      curl.push_back({operand, shifted(at.node, differenced, of_h ? -j : 1 - j), -weight});
+    }
+  }
+  std::erase_if(curl, [&](Tap const& tap) { return !lattice.domain().contains(tap.node); });
+  return curl;
+}
+
+StepRange active_steps(Source const& source, Lattice const& lattice) {
+  double const last = lattice.samples - 1;
+  return {round_index(source.start / lattice.time_step),
+          static_cast<int>(source.stop ? std::min(*source.stop / lattice.time_step, last) : last)};
+}
+
+bool is_switched(Source const& source, Lattice const& lattice) {
+  StepRange const active = active_steps(source, lattice);
+  bool const removable = source.type == SourceType::transmission_line || (source.is_port() && source.resistance == 0);
+  return removable && (active.first > 0 || active.last < lattice.samples - 2);
+}
+
 Signal signal_of(Scene const& scene, Lattice const& lattice, Source const& source) {
   return {*std::ranges::find(scene.waveforms, source.waveform, &Waveform::name), lattice.time_step};
 }
 
 int feed_delay(Source const& source) {
-  return source.type == SourceType::transmission_line ? static_cast<int>(line_steps + .5) : 0;
+  return source.type == SourceType::transmission_line ? round_index(line_steps) : 0;
 }
 
 // The update of H is centred on a whole step, and that of E half a step later.
@@ -144,7 +162,8 @@ double line_cell(Lattice const& lattice) { return line_cell_steps * light_speed 
 
 Substance with_port(Substance edge, Source const& port, Lattice const& lattice) {
   if (port.resistance == 0) return perfect_conductor();
-  double const per_siemens = edge_length(port, lattice) / cross_section(port, lattice);
+  int const axis = axis_of(port.polarisation);
+  double const per_siemens = lattice.spacing[axis] / cross_section(axis, lattice);
   if (port.type == SourceType::transmission_line) {
     double const capacitance = line_cell(lattice) / (2 * port.resistance * light_speed);
     edge = Substance();
@@ -163,7 +182,8 @@ Substance with_port(Substance edge, Source const& port, Lattice const& lattice) 
 }
 
 double drive_gain(Source const& source, Substance const& around, Lattice const& lattice) {
-  double const length = edge_length(source, lattice), area = cross_section(source, lattice);
+  int const axis = axis_of(source.polarisation);
+  double const length = lattice.spacing[axis], area = cross_section(axis, lattice);
   if (source.type == SourceType::magnetic_dipole)
     return -magnetic_update(around, lattice.time_step).gain / (length * area);
   double const per_ampere = -electric_update(around, lattice.time_step).gain / area;

@@ -25,6 +25,18 @@ Site receiver_site(Scene const& scene, Lattice const& lattice, std::size_t recei
 /// takes it at the position itself, through a sinc in a Kaiser window (Hicks, 2002). Absent components have no taps.
 std::vector<Tap> taps(Lattice const& lattice, Component component, Site const& site);
 
+/// The curl, along a tap and times its weight, of the other field.
+std::vector<Tap> curl_taps(Lattice const& lattice, int order, Tap const& at);
+
+/// The time steps in which a source acts, both ends included.
+struct StepRange {
+  int first, last;
+};
+StepRange active_steps(Source const& source, Lattice const& lattice);
+
+/// Whether it is a hard source or a line that is absent for a part of the run. A resistor stays when its source stops.
+bool is_switched(Source const& source, Lattice const& lattice);
+
 Signal signal_of(Scene const& scene, Lattice const& lattice, Source const& source);
 
 /// A source's waveform, at the moment in each time step when it acts.

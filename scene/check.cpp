@@ -100,10 +100,6 @@ void check_antennas(Scene& scene, Lattice const& lattice) {
     }
     constexpr int near_field = 3;
     check_path(source, near_field, scene, lattice, [&](int trace) { return source_site(scene, lattice, n, trace); });
-    bool const gated = source.start > 0 || source.stop.value_or(1e9) < (lattice.samples - 2) * lattice.time_step;
-    if (gated && source.is_port() && (source.resistance == 0 || source.type == SourceType::transmission_line)) {
-      warn(source, ": stays connected before its start and after its stop, where gprMax would take it away");
-    }
   }
   for (std::size_t n = 0; n < scene.receivers.size(); ++n) {
     check_path(scene.receivers[n], 0, scene, lattice,

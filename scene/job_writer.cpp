@@ -107,7 +107,7 @@ void add_property(Json& schema, char const* key, Json property, Json const& usua
   property["description"] = meaning;
   if (rule.required) {
     schema["required"].push_back(key);
-  } else if (!usual.empty() && usual != "") {
+  } else if (!usual.empty() && usual != Json("")) {
     property["default"] = usual;
   }
   schema["properties"][key] = std::move(property);

@@ -20,7 +20,7 @@ Lattice::Lattice(Scene const& scene) : spacing(scene.spacing) {
   fit_pml(scene.pml);
   count_steps(scene);
   // The engine wants a flat axis in the middle, and is fastest with long rows, of which little is PML.
-  int const longest = std::ranges::max({2, 1, 0}, {}, [&](int axis) { return cells[axis]; });
+  int const longest = std::max({2, 1, 0}, [&](int a, int b) { return cells[a] < cells[b]; });
   turn_ = (flat_axis < 0 ? longest + 1 : flat_axis + 2) % 3;
   std::size_t stride = 1;
   for (int engine_axis = 2; engine_axis >= 0; --engine_axis) {

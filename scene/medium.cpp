@@ -11,7 +11,7 @@ namespace undertow::scene {
 LoadedModel::LoadedModel(Model const& model, int trace) : model_(&model) {
   for (std::size_t n = 0; n < model.scene.sources.size(); ++n) {
     Source const& source = model.scene.sources[n];
-    if (!source.is_port()) continue;
+    if (!source.is_port() || is_switched(source, model.lattice())) continue;
     for (Tap const& tap :
          taps(model.lattice(), source.component(), source_site(model.scene, model.lattice(), n, trace))) {
       ports_.insert_or_assign({tap.component, tap.node},

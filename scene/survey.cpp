@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "propagators/simulation.hpp"
 #include "scene/medium.hpp"
+#include "scene/port_switch.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -45,13 +46,14 @@ struct Wiring {
   struct Feed {
     std::vector<double> const* samples;
     double gain;
+    std::optional<PortSwitch> port_switch;  ///< takes the place of the gain
   };
   struct Sink {
     double* trace;
     double weight;
   };
 
-  Batch batch;
+  Batch batch;  ///< its receivers are those of the sinks, and then the probes of the switches
   std::vector<Feed> feeds;
   std::vector<Sink> sinks;
 };
@@ -114,7 +116,8 @@ class Survey {
              taps(lattice_, source.component(), source_site(scene_, lattice_, n, firings[shot].traces[0]))) {
           double const gain = drive_gain(source, media[shot].substance(tap.component, tap.node), lattice_);
           wiring.batch.sources.push_back(point(shot, tap));
-          wiring.feeds.push_back({&drives_[n], tap.weight * gain});
+          wiring.feeds.push_back({&drives_[n], tap.weight * gain, {}});
+          if (is_switched(source, lattice_)) wiring.feeds.back().port_switch.emplace(source, media[shot], tap);
         }
       }
       for (Channel& channel : scans_[firings[shot].model]) {
@@ -126,27 +129,39 @@ class Survey {
         }
       }
     }
+    for (std::size_t n = 0; n < wiring.feeds.size(); ++n) {
+      std::optional<PortSwitch> const& port_switch = wiring.feeds[n].port_switch;
+      if (!port_switch) continue;
+      for (Tap const& tap : port_switch->probes())
+        wiring.batch.receivers.push_back(point(wiring.batch.sources[n].shot, tap));
+    }
     return wiring;
   }
 
   /// Long enough to run at full speed, and short enough to report progress and to keep the buffers small.
-  [[nodiscard]] int steps_per_call(Wiring const& wiring) const {
+  [[nodiscard]] int steps_per_call(Wiring const& wiring, int step) const {
     constexpr double whole_blocks = 96, most_buffered = 1 << 23;
     double const work = options_.device == Device::cpu ? 1e9 : 2e10;
     double const cells = static_cast<double>(grid_.cells()) * wiring.batch.shots;
-    double const points = static_cast<double>(wiring.feeds.size() + wiring.sinks.size() + 1);
-    return static_cast<int>(whole_blocks * std::ceil(std::min(work / cells, most_buffered / points) / whole_blocks));
+    double const points = static_cast<double>(wiring.feeds.size() + wiring.batch.receivers.size() + 1);
+    int steps =
+        static_cast<int>(whole_blocks * std::ceil(std::min(work / cells, most_buffered / points) / whole_blocks));
+    for (Wiring::Feed const& feed : wiring.feeds) {
+      if (feed.port_switch) steps = std::min(steps, feed.port_switch->free_steps(step));
+    }
+    return steps;
   }
 
-  void run_batch(std::span<Firing const> firings, Wiring const& wiring) {
+  void run_batch(std::span<Firing const> firings, Wiring wiring) {
     simulation_->start(wiring.batch);
     injected_ = 0;
-    int const stride = steps_per_call(wiring);
+
     auto pause = options_.pauses.begin();
     for (int step = 0;;) {
       for (; pause != options_.pauses.end() && *pause == step; ++pause) observe(firings, step);
       if (step == steps_) return;
-      int const end = std::min({step + stride, steps_, pause == options_.pauses.end() ? steps_ : *pause});
+      int const end =
+          std::min({step + steps_per_call(wiring, step), steps_, pause == options_.pauses.end() ? steps_ : *pause});
       advance(firings, wiring, step, end - step);
       done_ += static_cast<double>(firings.size()) * (end - step);
       if (options_.progress) options_.progress(done_ / steps_ / static_cast<double>(firings_.size()));
@@ -154,26 +169,40 @@ class Survey {
     }
   }
 
-  void advance(std::span<Firing const> firings, Wiring const& wiring, int first, int steps) {
+  void advance(std::span<Firing const> firings, Wiring& wiring, int first, int steps) {
     sources_.clear();
     for (int step = first; step < first + steps; ++step) {
-      for (Wiring::Feed const& feed : wiring.feeds) sources_.push_back(feed.gain * (*feed.samples)[step]);
+      for (Wiring::Feed const& feed : wiring.feeds) {
+        double const sample = (*feed.samples)[step];
+        sources_.push_back(feed.port_switch ? feed.port_switch->amount(step, sample) : feed.gain * sample);
+        injected_ += std::abs(sources_.back());
+      }
     }
-    for (double const amount : sources_) injected_ += std::abs(amount);
-    receivers_.resize(steps * wiring.sinks.size());
+    std::size_t const points = wiring.batch.receivers.size();
+    receivers_.resize(steps * points);
 
     auto const began = std::chrono::steady_clock::now();
     simulation_->advance(steps, sources_, receivers_);
     effort_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     effort_.cell_steps += static_cast<double>(grid_.cells()) * wiring.batch.shots * steps;
 
-    double const* value = receivers_.data();
-    for (std::size_t sample = first + 1; sample <= std::size_t(first + steps); ++sample) {
-      for (std::size_t n = 0; n < wiring.sinks.size(); ++n, ++value) {
-        // Passive ground cannot amplify; the margin is for contrasts and for the units of H.
-        if (!(std::abs(*value) <= 1e12 * injected_)) stop_unstable(firings, wiring.batch.receivers[n].shot, sample);
-        wiring.sinks[n].trace[sample * scene_.trace_count()] += wiring.sinks[n].weight * *value;
-      }
+    for (int step = 0; step < steps; ++step) {
+      record(firings, wiring, first + step + 1, std::span(receivers_).subspan(step * points, points));
+    }
+  }
+
+  void record(std::span<Firing const> firings, Wiring& wiring, std::size_t sample, std::span<double const> readings) {
+    for (std::size_t n = 0; n < wiring.sinks.size(); ++n) {
+      // Passive ground cannot amplify; the margin is for contrasts and for the units of H.
+      bool const bounded = std::isfinite(readings[n]) && std::abs(readings[n]) <= 1e12 * injected_;
+      if (!bounded) stop_unstable(firings, wiring.batch.receivers[n].shot, sample);
+      wiring.sinks[n].trace[sample * scene_.trace_count()] += wiring.sinks[n].weight * readings[n];
+    }
+    readings = readings.subspan(wiring.sinks.size());
+    for (Wiring::Feed& feed : wiring.feeds) {
+      if (!feed.port_switch) continue;
+      feed.port_switch->observe(readings);
+      readings = readings.subspan(feed.port_switch->probes().size());
     }
   }
 

@@ -218,7 +218,8 @@ void Views::watch(SurveyOptions& options) const {
   }
   options.observe = [this](int sample, int trace, FieldReader const& read) {
     Lattice const& lattice = model_.lattice();
-    for (Frame const& frame : std::ranges::equal_range(frames_, sample, {}, &Frame::sample)) {
+    for (Frame const& frame : frames_) {
+      if (frame.sample != sample) continue;
       Sampling const sampling(*frame.snapshot, lattice);
       std::vector<float> const e = centred_field(electric, sampling, lattice, read);
       std::vector<float> const h = centred_field(magnetic, sampling, lattice, read);

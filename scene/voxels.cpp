@@ -111,7 +111,8 @@ void Voxels::finish() {
   // Of the wires in one place, the last is kept.
   std::ranges::reverse(wires_);
   std::ranges::stable_sort(wires_, {}, place_of);
-  wires_.erase(std::ranges::unique(wires_, {}, place_of).begin(), wires_.end());
+  auto const same_place = [](Wire const& a, Wire const& b) { return place_of(a) == place_of(b); };
+  wires_.erase(std::unique(wires_.begin(), wires_.end(), same_place), wires_.end());
 }
 
 Substance Voxels::substance(MatterId matter) const {

@@ -91,7 +91,7 @@ Channel const& plotted_channel(Scene const& scene, Scan const& scan) {
 
 /// A coordinate along which the positions are evenly spaced, or else their numbers.
 FigureAxis position_axis(std::vector<Vector> const& positions, char const* counted) {
-  int const axis = std::ranges::max({0, 1, 2}, {}, [&](int a) { return spread(positions, a); });
+  int const axis = std::max({0, 1, 2}, [&](int a, int b) { return spread(positions, a) < spread(positions, b); });
   double const step = (positions.back()[axis] - positions[0][axis]) / static_cast<double>(positions.size() - 1);
   bool even = step != 0;
   for (std::size_t n = 1; n < positions.size(); ++n) {

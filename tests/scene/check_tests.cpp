@@ -79,7 +79,6 @@ TEST_CASE("doubtful surveys draw warnings") {
   CHECK_THAT(shop.warnings(plane + plane_antennas + "#box: 0 0 0 0.6 0.4 0.01 pec"), mentions("emits nothing"));
   CHECK_THAT(shop.warnings(plane + "#voltage_source: z 0.2 0.2 0 50 w\n#src_steps: 0.01 0 0"),
              mentions("moves with #src_steps"));
-  CHECK_THAT(shop.warnings(plane + "#voltage_source: z 0.2 0.2 0 0 w 0 1e-9"), mentions("stays connected"));
 }
 
 TEST_CASE("what does not fit in memory is refused before it is allocated") {

@@ -123,7 +123,7 @@ TEST_CASE("the examples pass the check without a warning") {
     CAPTURE(entry.path());
     Scene const scene = read_job(entry.path()).draw(0).scene;
     if (!has_kernel(Lattice(scene).scheme, scene.order, scene.precision)) continue;
-    CHECK(build_and_check(scene, Device::cpu).model.scene.warnings == std::vector<std::string>{});
+    CHECK(build_and_check(scene, Device::cpu).model.scene.warnings.empty());
   }
 }
 

@@ -176,10 +176,10 @@ TEST_CASE("an impulse response convolved with the stored wavelet is the direct r
 
 TEST_CASE("stepping moves every kind of source") {
   Workshop const shop;
+  std::string const stepped = plane + lumpy + "#src_steps: 0.03 -0.05 0\n#rx_steps: 0.01 0 0\n#rx: 0.35 0.42 0\n";
   for (std::string const& source : all_sources) {
     CAPTURE(source);
-    std::string const steps = "#src_steps: 0.03 -0.05 0\n#rx_steps: 0.01 0 0\n#rx: 0.35 0.42 0\n";
-    Result const scan = shop.run(plane + lumpy + steps + replaced(source, "@", "0.2 0.4 0"), 4);
+    Result const scan = shop.run(stepped + replaced(source, "@", "0.2 0.4 0"), 4);
     Result const last = shop.run(plane + lumpy + "#rx: 0.38 0.42 0\n" + replaced(source, "@", "0.29 0.25 0"));
     CHECK(scan.trace("rxs/rx1/Ez", 3) == last.trace());
   }
@@ -223,6 +223,29 @@ TEST_CASE("voltage sources and transmission lines obey their circuits") {
       spectrum(incident.current, f, dt, -.5) -
       returning / resistance * std::polar(1., pi * f * line_cell(fed.model.lattice()) / light_speed);
   CHECK(std::abs((spectrum(fed.trace("tls/tl1/Itotal"), f, dt, -.5) - expected) * resistance / drive) < 1e-2);
+}
+
+TEST_CASE("a hard source or a line is there only from its start to its stop") {
+  std::string const port = GENERATE("#voltage_source: z 0.2 0.3 0 0 ", "#transmission_line: z 0.2 0.3 0 300 ");
+  int const order = GENERATE(2, 4);
+  if (!has_kernel(Scheme::tm, order, Precision::float32)) return;
+  auto const trace = [&](std::string const& sources) {
+    Scene scene = Workshop().read(replaced(plane, "4e-9", "7e-9") + lumpy + R"(#add_dispersion_debye: 1 2 1e-10 sand
+#waveform: ricker 0 6e8 silence
+#rx: 0.22 0.3 0
+)" + sources);
+    scene.order = order;
+    return run(Model(scene)).trace();
+  };
+  auto const start_of = [](Series const& series) { return Series(series.begin(), series.begin() + 120); };
+  CHECK(misfit(start_of(trace(port + "w 0 3e-9")), start_of(trace(port + "w"))) < 1e-5);
+
+  std::string const dipole = "#hertzian_dipole: z 0.3 0.4 0 w\n";
+  Series const undisturbed = trace(dipole);
+  CHECK(misfit(trace(dipole + port + "silence 0 2e-10"), undisturbed) < 1e-5);
+  CHECK(misfit(start_of(trace(dipole + port + "silence 3e-9 1")), start_of(undisturbed)) < 1e-5);
+  CHECK(misfit(trace(dipole + port + "silence 2e-10 1"), trace(dipole + port + "silence")) < 1e-5);
+  CHECK(misfit(trace(dipole + port + "silence"), undisturbed) > 1e-2);
 }
 
 TEST_CASE("a line of high impedance stays stable in a closed box") {
