@@ -26,14 +26,6 @@
 
 namespace undertow::fft {
 
-#if defined(__AVX512F__)
-inline constexpr int vector_bytes = 64;
-#elif defined(__AVX__)
-inline constexpr int vector_bytes = 32;
-#else
-inline constexpr int vector_bytes = 16;
-#endif
-
 template <class Part>
 struct alignas(2 * sizeof(Part)) Complex {
   Part re, im;

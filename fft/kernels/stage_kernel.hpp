@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/pack.hpp"
 #include "fft/backend.hpp"
 #include "fft/kernels/bins.hpp"
 #include "fft/kernels/passes.hpp"
@@ -132,7 +133,7 @@ struct RunningMaximum {
 inline constexpr int largest_team = 256;
 
 template <class Real, Mapping mapping>
-inline constexpr int lanes_of = mapping == Mapping::vectors ? vector_bytes / sizeof(Real) : 1;
+inline constexpr int lanes_of = mapping == Mapping::vectors ? simd_bytes / sizeof(Real) : 1;
 
 template <class Real, int lanes, Job job, int scratch_level, class Space>
 void launch_kernel(Space const& space, std::string const& label, Stage const& stage, int teams) {

@@ -146,7 +146,7 @@ void read_coordinates(std::vector<TraceHeader> const& headers, double unit, Rada
 }
 
 std::string text_header(Radargram const& radargram) {
-  std::vector<std::string> lines{"UNDERTOW FORMAT = 1", "UNDERTOW VERSION = " UNDERTOW_VERSION,
+  std::vector<std::string> lines{"UNDERTOW FORMAT = 1", fmt::format("UNDERTOW VERSION = {}", UNDERTOW_VERSION),
                                  "GROUND-PENETRATING RADAR. SAMPLE INTERVALS ARE IN PICOSECONDS.",
                                  "THE EXACT INTERVAL IS IN BYTES 3273-3280.", "TITLE = " + radargram.title};
   for (auto const& [key, member] : settings) {
