@@ -79,7 +79,8 @@ struct Items {
   /// Constant items must stay unchanged while the kernel runs.
   [[nodiscard]] UNDERTOW_INLINE Number get(int item) const {
     Number number;
-    unroll<Parts>([&](auto i) { part<i()>(number) = std::is_const_v<Real> ? read_only(pack(item, i)) : *pack(item, i); });
+    unroll<Parts>(
+        [&](auto i) { part<i()>(number) = std::is_const_v<Real> ? read_only(pack(item, i)) : *pack(item, i); });
     return number;
   }
 

@@ -31,14 +31,17 @@ struct Executor {
   Workspace<Memory>& workspace;
   int threads = 0;  ///< the most that work on a CPU; 0 for all
 
-  [[nodiscard]] int workers() const { return threads > 0 ? std::min(threads, space.concurrency()) : space.concurrency(); }
+  [[nodiscard]] int workers() const {
+    return threads > 0 ? std::min(threads, space.concurrency()) : space.concurrency();
+  }
 
   /// Calls body(0) ... body(count - 1), in any order.
   template <class Body>
   void for_each(std::string const& label, std::int64_t count, Body const& body) const {
     if (count <= 0) return;
     if constexpr (is_gpu<Space>) {
-      Kokkos::parallel_for("undertow::" + label, Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count), body);
+      Kokkos::parallel_for("undertow::" + label,
+                           Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count), body);
     } else {
       Kokkos::parallel_for("undertow::" + label, Kokkos::RangePolicy<Space>(space, 0, workers()).set_chunk_size(1),
                            LoopShare<Body>{body, count, workers()});

@@ -71,10 +71,8 @@ struct Point {
 
 /// Weight j (from 1) of the staggered difference of order 2 * radius.
 constexpr double difference_weight(int radius, int j) {
-  constexpr double weights[4][4] = {{1},
-                                    {9. / 8, -1. / 24},
-                                    {75. / 64, -25. / 384, 3. / 640},
-                                    {1225. / 1024, -245. / 3072, 49. / 5120, -5. / 7168}};
+  constexpr double weights[4][4] = {
+      {1}, {9. / 8, -1. / 24}, {75. / 64, -25. / 384, 3. / 640}, {1225. / 1024, -245. / 3072, 49. / 5120, -5. / 7168}};
   return weights[radius - 1][j - 1];
 }
 

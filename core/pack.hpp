@@ -23,18 +23,18 @@ struct alignas(sizeof(Real) * Lanes) Pack {
   UNDERTOW_INLINE Real& operator[](int i) { return lane[i]; }
   UNDERTOW_INLINE Real operator[](int i) const { return lane[i]; }
 
-#define UNDERTOW_LANEWISE(op)                                   \
-  UNDERTOW_INLINE friend Pack operator op(Pack a, Pack b) {     \
-    for (int i = 0; i < Lanes; ++i) a[i] = a[i] op b[i];        \
-    return a;                                                   \
-  }                                                             \
-  UNDERTOW_INLINE friend Pack operator op(Real a, Pack b) {     \
-    for (int i = 0; i < Lanes; ++i) b[i] = a op b[i];           \
-    return b;                                                   \
-  }                                                             \
-  UNDERTOW_INLINE friend Pack operator op(Pack a, Real b) {     \
-    for (int i = 0; i < Lanes; ++i) a[i] = a[i] op b;           \
-    return a;                                                   \
+#define UNDERTOW_LANEWISE(op)                               \
+  UNDERTOW_INLINE friend Pack operator op(Pack a, Pack b) { \
+    for (int i = 0; i < Lanes; ++i) a[i] = a[i] op b[i];    \
+    return a;                                               \
+  }                                                         \
+  UNDERTOW_INLINE friend Pack operator op(Real a, Pack b) { \
+    for (int i = 0; i < Lanes; ++i) b[i] = a op b[i];       \
+    return b;                                               \
+  }                                                         \
+  UNDERTOW_INLINE friend Pack operator op(Pack a, Real b) { \
+    for (int i = 0; i < Lanes; ++i) a[i] = a[i] op b;       \
+    return a;                                               \
   }
   UNDERTOW_LANEWISE(+)
   UNDERTOW_LANEWISE(-)

@@ -37,8 +37,8 @@ void require_gpu([[maybe_unused]] int gpu) {
   // Kokkos would abort.
   int count = 0;
   cudaError_t const status = cudaGetDeviceCount(&count);
-  require(status == cudaSuccess, "this is a CUDA build, which needs a GPU even for work on the CPU: ",
-          cudaGetErrorString(status));
+  require(status == cudaSuccess,
+          "this is a CUDA build, which needs a GPU even for work on the CPU: ", cudaGetErrorString(status));
   require(gpu >= 0 && gpu < count, "there is no GPU ", gpu, ": this machine shows ", count);
 #endif
 }
@@ -75,7 +75,8 @@ std::size_t available_memory([[maybe_unused]] Device device) {
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
-  if (std::align(huge_page, huge_page, memory, bytes) != nullptr) madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
 }
 
 void for_each_on_host(char const* label, std::size_t count, std::function<void(std::size_t)> const& body) {

@@ -51,19 +51,29 @@ class Survey {
     base_.steps = size.steps;
     std::size_t const cells = base_.grid.cells();
     Real const* const change = filled("change", cells, -0.01, 0.01);
-    base_.model = {{filled("decay", cells, 0.999, 1), change}, {filled("gain", cells, 0.2, 0.4), change},
-                   filled("magnetic_gain", cells, 0.4, 0.4), false, {{1, 0, 0}, size.cells}};
+    base_.model = {{filled("decay", cells, 0.999, 1), change},
+                   {filled("gain", cells, 0.2, 0.4), change},
+                   filled("magnetic_gain", cells, 0.4, 0.4),
+                   false,
+                   {{1, 0, 0}, size.cells}};
     std::mt19937 random;
     for (int shot = 0; shot < size.shots; ++shot) {
-      auto const anywhere = [&](int axis) { return std::uniform_int_distribution(axis == 0 ? 1 : 0, size.cells[axis] - 1)(random); };
-      for (int i = 0; i < size.sources; ++i) sources_.points.push_back({shot, Field::e1, {anywhere(0), anywhere(1), anywhere(2)}});
+      auto const anywhere = [&](int axis) {
+        return std::uniform_int_distribution(axis == 0 ? 1 : 0, size.cells[axis] - 1)(random);
+      };
+      for (int i = 0; i < size.sources; ++i)
+        sources_.points.push_back({shot, Field::e1, {anywhere(0), anywhere(1), anywhere(2)}});
       for (int i = 0; i < size.receivers; ++i) {
-        receivers_.points.push_back({shot, Field::e1, {std::min(size.layer + 2, size.cells[0] - 1), size.cells[1] / 2, i * size.cells[2] / size.receivers}});
+        receivers_.points.push_back(
+            {shot,
+             Field::e1,
+             {std::min(size.layer + 2, size.cells[0] - 1), size.cells[1] / 2, i * size.cells[2] / size.receivers}});
       }
     }
     for (int part = 0; part < 2; ++part) {
       sources_.series[part] = filled("sources" + std::to_string(part), sources_.points.size() * size.steps, -1, 1);
-      receivers_.series[part] = filled("receivers" + std::to_string(part), receivers_.points.size() * size.steps, -1, 1);
+      receivers_.series[part] =
+          filled("receivers" + std::to_string(part), receivers_.points.size() * size.steps, -1, 1);
       base_.gradients.decay[part] = filled("for_decay" + std::to_string(part), cells, 0, 0);
       base_.gradients.gain[part] = filled("for_gain" + std::to_string(part), cells, 0, 0);
     }

@@ -70,7 +70,8 @@ std::string capabilities_table() {
     Capability const& first = *row;
     std::set<int> orders;
     std::set<std::string_view, std::greater<>> precisions;
-    for (; row != all.end() && row->device == first.device && row->scheme == first.scheme && row->pass == first.pass; ++row) {
+    for (; row != all.end() && row->device == first.device && row->scheme == first.scheme && row->pass == first.pass;
+         ++row) {
       orders.insert(row->order);
       precisions.insert(name(row->precision));
     }

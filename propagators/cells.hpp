@@ -79,14 +79,16 @@ struct CellLoop {
 
 /// Calls body(place, item) in a box of each shot. The items of a cell are taken in order, by one thread.
 template <int Block, class Space, class Body>
-void for_each_cell(Executor<Space> const& executor, std::string const& label, int shots, Box const& box, int items, Body const& body) {
+void for_each_cell(Executor<Space> const& executor, std::string const& label, int shots, Box const& box, int items,
+                   Body const& body) {
   CellLoop<Block, !is_gpu<Space>, Body> loop{body, items, {}, {}};
   for (int axis = 0; axis < 3; ++axis) {
     loop.low[axis] = box.low[axis];
     loop.extent[axis] = box.high[axis] - box.low[axis];
     if (loop.extent[axis] <= 0) return;
   }
-  std::int64_t const count = std::int64_t{shots} * loop.extent[0] * loop.extent[1] * (is_gpu<Space> ? loop.extent[2] : 1);
+  std::int64_t const count =
+      std::int64_t{shots} * loop.extent[0] * loop.extent[1] * (is_gpu<Space> ? loop.extent[2] : 1);
   executor.for_each(label, count, loop);
 }
 

@@ -22,7 +22,8 @@ void check(Grid const& grid) {
     require(std::isfinite(axis.spacing) && axis.spacing > 0, "the cell size along axis ", a, " is ", axis.spacing);
     for (Layers const* layers : {&axis.electric, &axis.magnetic}) {
       require(layers->low.size() + layers->high.size() <= static_cast<std::size_t>(axis.cells), "axis ", a, " has ",
-              axis.cells, " cells, too few for its absorbing layers of ", layers->low.size(), " and ", layers->high.size());
+              axis.cells, " cells, too few for its absorbing layers of ", layers->low.size(), " and ",
+              layers->high.size());
     }
   }
 }
@@ -40,7 +41,8 @@ Layer layer_of(Axis const& axis, int radius, int granule) {
 
 Geometry::Geometry(Grid grid, int block) : grid_(std::move(grid)), block_(block) {
   check(grid_);
-  for (int axis = 0; axis < 3; ++axis) layers_[axis] = layer_of(grid_.axes[axis], grid_.order / 2, axis == 2 ? granule() : 1);
+  for (int axis = 0; axis < 3; ++axis)
+    layers_[axis] = layer_of(grid_.axes[axis], grid_.order / 2, axis == 2 ? granule() : 1);
 }
 
 Box Geometry::box() const { return {{}, {grid_.axes[0].cells, grid_.axes[1].cells, grid_.axes[2].cells}}; }
@@ -49,7 +51,8 @@ Layout Geometry::lay_out(std::array<int, 3> const& cells) const {
   int const margin = grid_.order / 2;
   int const margin_rows = has_axis(grid_.scheme, 1) ? margin : 0;
   // Where packs are narrower than blocks, the margin holds a whole one, for threads that lie beyond the grid.
-  std::int64_t const row = ceil_div(granule() < block_ ? round_up(cells[2], granule()) + granule() : cells[2] + margin, block_);
+  std::int64_t const row =
+      ceil_div(granule() < block_ ? round_up(cells[2], granule()) + granule() : cells[2] + margin, block_);
   std::int64_t const plane = row * (cells[1] + margin_rows);
   require(plane <= most_blocks / (cells[0] + 2 * margin + 2), "a grid of ", cells[0], " x ", cells[1], " x ", cells[2],
           " cells is past the limit of ", most_blocks * block_, " cells");

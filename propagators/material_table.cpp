@@ -71,15 +71,18 @@ std::vector<std::uint32_t> index_granules(Geometry const& geometry, MaterialMap 
       std::size_t medium = r;
       int const j = take_digit<std::size_t>(medium, cells[1]);
       int const i = take_digit<std::size_t>(medium, cells[0]);
-      for (std::size_t f = 0; f < fields.size(); ++f) map.row(medium, fields[f], i, j, {&row[f * columns * granule], std::size_t(cells[2])});
+      for (std::size_t f = 0; f < fields.size(); ++f)
+        map.row(medium, fields[f], i, j, {&row[f * columns * granule], std::size_t(cells[2])});
 
       // Most rows and granules repeat one before them, and need no look-up.
       if (row != row_before) {
         for (std::size_t c = 0; c < columns; ++c) {
-          for (std::size_t f = 0; f < fields.size(); ++f) std::copy_n(&row[(f * columns + c) * granule], granule, &now[c * run_size + f * granule]);
+          for (std::size_t f = 0; f < fields.size(); ++f)
+            std::copy_n(&row[(f * columns + c) * granule], granule, &now[c * run_size + f * granule]);
           Run const run(&now[c * run_size], run_size);
           if (entries[c] != 0 && std::ranges::equal(run, Run(&before[c * run_size], run_size))) continue;
-          entries[c] = c > 0 && std::ranges::equal(run, Run(run.data() - run_size, run_size)) ? entries[c - 1] : runs.entry_of(run);
+          entries[c] = c > 0 && std::ranges::equal(run, Run(run.data() - run_size, run_size)) ? entries[c - 1]
+                                                                                              : runs.entry_of(run);
         }
         std::swap(now, before);
         row_before = row;
@@ -112,7 +115,8 @@ void write_poles(std::vector<Pole> const& poles, int real_poles, int granule, Re
 }  // namespace
 
 void require_indexable(std::size_t items) {
-  require(items >> 32 == 0, "the medium needs ", items, " runs of coefficients, past the limit of 2^32; split the batch");
+  require(items >> 32 == 0, "the medium needs ", items,
+          " runs of coefficients, past the limit of 2^32; split the batch");
 }
 
 template <class Real>
@@ -153,12 +157,14 @@ MaterialTable<Real> tabulate(Geometry const& geometry, MaterialMap const& map) {
       lane[2 * f * granule] = material->decay;
       lane[(2 * f + 1) * granule] = material->gain;
       if (material->poles.empty()) continue;
-      write_poles(material->poles, table.real_poles, granule, lane + (table_items(scheme, 0) + f * pole_items) * granule);
+      write_poles(material->poles, table.real_poles, granule,
+                  lane + (table_items(scheme, 0) + f * pole_items) * granule);
     }
   };
   constexpr std::size_t per_task = 256;
   for_each_on_host("undertow::tabulate_materials", ceil_div(runs.all().size(), per_task), [&](std::size_t task) {
-    for (std::size_t entry = task * per_task; entry < std::min(runs.all().size(), (task + 1) * per_task); ++entry) fill(entry);
+    for (std::size_t entry = task * per_task; entry < std::min(runs.all().size(), (task + 1) * per_task); ++entry)
+      fill(entry);
   });
   return table;
 }

@@ -28,10 +28,7 @@ class Propagator {
   using Array = Blocked<Real, block>;
 
   Propagator(Executor<Space> executor, Grid const& grid, Pass pass)
-      : executor_(std::move(executor)),
-        geometry_(grid, block),
-        pass_(pass),
-        schedule_(grid, pass) {
+      : executor_(std::move(executor)), geometry_(grid, block), pass_(pass), schedule_(grid, pass) {
     problem_.layout = geometry_.layout();
     std::vector<Real> profiles;
     std::size_t starts[3] = {};
@@ -90,7 +87,9 @@ class Propagator {
   }
 
   // The arrays of the present state. A step may move them.
-  [[nodiscard]] Array fields() const { return {problem_.state.fields, problem_.layout, field_count(scheme()) * parts()}; }
+  [[nodiscard]] Array fields() const {
+    return {problem_.state.fields, problem_.layout, field_count(scheme()) * parts()};
+  }
   [[nodiscard]] Array poles() const { return {problem_.state.poles, problem_.layout, pole_items()}; }
   [[nodiscard]] Array sums() const { return {problem_.state.sums, problem_.layout, sum_items * parts()}; }
   [[nodiscard]] Array memories(int axis) const {
@@ -117,7 +116,8 @@ class Propagator {
     if (pole_items() > 0) state.poles = zeros(prefix + "poles", problem_.layout, pole_items());
     for (int axis = 0; axis < 3; ++axis) {
       if (!has_axis(scheme(), axis)) continue;
-      state.memories[axis] = zeros(prefix + "memories_" + std::to_string(axis), memories(axis).layout, memories(axis).items);
+      state.memories[axis] =
+          zeros(prefix + "memories_" + std::to_string(axis), memories(axis).layout, memories(axis).items);
     }
     return state;
   }

@@ -36,8 +36,9 @@ class WavefrontSchedule {
     for (int first = 0; first < steps; first += between_meetings) {
       for (std::vector<Tile> const& tiles : plan.stages) {
         std::atomic<std::int64_t> next_task = workers;
-        Kokkos::parallel_for(label_, Kokkos::RangePolicy<Space>(executor.space, 0, workers).set_chunk_size(1),
-                             Stage{kernel_, problem, plan, tiles, first, std::min(first + between_meetings, steps), next_task});
+        Kokkos::parallel_for(
+            label_, Kokkos::RangePolicy<Space>(executor.space, 0, workers).set_chunk_size(1),
+            Stage{kernel_, problem, plan, tiles, first, std::min(first + between_meetings, steps), next_task});
       }
     }
   }
@@ -57,7 +58,8 @@ class WavefrontSchedule {
       auto const count = static_cast<std::int64_t>(tiles.size());
       for (std::int64_t task = worker; task < count * problem.shots; task = next_task++) {
         for (int step = first; step < end; step += plan.depth) {
-          kernel(problem, {tiles[task % count], static_cast<int>(task / count), step, std::min(plan.depth, end - step), plan.strip});
+          kernel(problem, {tiles[task % count], static_cast<int>(task / count), step, std::min(plan.depth, end - step),
+                           plan.strip, plan.fits_cache});
         }
       }
     }

@@ -22,8 +22,8 @@ class EngineOn final : public Simulation::Engine {
       : executor_{space, workspace_}, propagator_(executor_, setup.grid, Pass::materials), media_(setup.medium.media) {
     ProfilingRegion const region("undertow::simulation::medium");
     MaterialTable<Real> const table = tabulate<Real>(propagator_.geometry(), setup.medium);
-    medium_ = {executor_.copy_of("materials", table.coefficients),
-               executor_.copy_of("material_index", table.index), media_ > 1, table.real_poles, table.complex_poles};
+    medium_ = {executor_.copy_of("materials", table.coefficients), executor_.copy_of("material_index", table.index),
+               media_ > 1, table.real_poles, table.complex_poles};
   }
 
   void start(Batch const& batch) override {
@@ -37,9 +37,9 @@ class EngineOn final : public Simulation::Engine {
 
   void advance(int steps, std::span<double const> sources, std::span<double> receivers) override {
     require(propagator_.shots() > 0, "no batch has been started");
-    require(steps >= 0 && sources.size() == steps * sources_.count && receivers.size() == steps * receivers_.count, steps,
-            " steps of ", sources_.count, " sources and ", receivers_.count, " receivers do not make ", sources.size(),
-            " and ", receivers.size(), " samples");
+    require(steps >= 0 && sources.size() == steps * sources_.count && receivers.size() == steps * receivers_.count,
+            steps, " steps of ", sources_.count, " sources and ", receivers_.count, " receivers do not make ",
+            sources.size(), " and ", receivers.size(), " samples");
     ProfilingRegion const region("undertow::simulation::advance");
     for (int done = 0; done < steps; done += buffered_steps) {
       int const count = std::min(buffered_steps, steps - done);
@@ -58,7 +58,8 @@ class EngineOn final : public Simulation::Engine {
     std::size_t const cells = geometry.grid().cells();
     if (!has_field(propagator_.scheme(), field)) return std::vector<double>(cells);
 
-    CopyCells<Real, ScheduleFor<Space, Real>::block, Copy::out> copy{propagator_.fields(), Strides::dense(geometry.box().high)};
+    CopyCells<Real, ScheduleFor<Space, Real>::block, Copy::out> copy{propagator_.fields(),
+                                                                     Strides::dense(geometry.box().high)};
     copy.own.layout.origin = copy.own.layout.block(shot, 0, 0);
     Real* const dense = executor_.template take<Real>("field", cells);
     copy.arrays[field_index(propagator_.scheme(), field)] = dense;

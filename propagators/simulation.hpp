@@ -23,10 +23,6 @@ struct SimulationSetup {
 struct Batch {
   int shots = 1;
   std::vector<Point> sources, receivers;
-
-  /// If positive, a promise that the batch takes at most this many steps and that only its receivers are read.
-  /// Cells from which nothing can reach a receiver in time are then left alone.
-  int horizon = 0;
 };
 
 /// A step updates H and adds the magnetic sources, updates E and adds the electric sources, and then reads the

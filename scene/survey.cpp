@@ -108,7 +108,6 @@ class Survey {
   Wiring wire(std::span<Firing const> firings, std::span<LoadedModel const> media) {
     Wiring wiring;
     wiring.batch.shots = static_cast<int>(firings.size());
-    wiring.batch.horizon = options_.pauses.empty() ? steps_ : 0;
     for (int shot = 0; shot < wiring.batch.shots; ++shot) {
       for (std::size_t n = 0; n < scene_.sources.size(); ++n) {
         Source const& source = scene_.sources[n];

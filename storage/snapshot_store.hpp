@@ -37,7 +37,8 @@ class SnapshotStore {
   SnapshotStore(Executor<Space> executor, StoredArrays where, std::size_t slot_bytes, Access access)
       : executor_(std::move(executor)), where_(std::move(where)), slot_bytes_(slot_bytes) {
     for (int i = 0; i < StoredArrays::count; ++i) {
-      if (where_.residence == Residence::disk && where_.arrays[i].exists()) files_[i].emplace(where_.arrays[i].path, access);
+      if (where_.residence == Residence::disk && where_.arrays[i].exists())
+        files_[i].emplace(where_.arrays[i].path, access);
     }
   }
 
@@ -90,9 +91,11 @@ class SnapshotStore {
     if (notes.empty()) return;
     std::size_t const each = notes.size() / slots;
     if (files_[array]) {
-      for (int i = 0; i < slots; ++i) files_[array]->write((first + i) * slot_bytes_ + offset, &notes[i * each], each * sizeof(T));
+      for (int i = 0; i < slots; ++i)
+        files_[array]->write((first + i) * slot_bytes_ + offset, &notes[i * each], each * sizeof(T));
     } else {
-      copy_notes(in_memory(array, first) + offset, slot_bytes_, executor_.copy_of("notes", notes), each * sizeof(T), slots, each * sizeof(T));
+      copy_notes(in_memory(array, first) + offset, slot_bytes_, executor_.copy_of("notes", notes), each * sizeof(T),
+                 slots, each * sizeof(T));
     }
   }
 
@@ -101,7 +104,8 @@ class SnapshotStore {
     std::vector<T> notes(each * slots);
     if (notes.empty()) return notes;
     if (files_[array]) {
-      for (int i = 0; i < slots; ++i) files_[array]->read((first + i) * slot_bytes_ + offset, &notes[i * each], each * sizeof(T));
+      for (int i = 0; i < slots; ++i)
+        files_[array]->read((first + i) * slot_bytes_ + offset, &notes[i * each], each * sizeof(T));
       return notes;
     }
     T* const gathered = executor_.template take<T>("notes", notes.size());
@@ -135,7 +139,8 @@ class SnapshotStore {
     if (first >= end) return {};
     if (!streams()) return {{first, end, resident(first, arrays).arrays}};
 
-    auto const moved = std::count_if(where_.arrays.begin(), where_.arrays.begin() + arrays, [](auto& a) { return a.exists(); });
+    auto const moved =
+        std::count_if(where_.arrays.begin(), where_.arrays.begin() + arrays, [](auto& a) { return a.exists(); });
     int length = std::clamp<std::size_t>(window_bytes / (slot_bytes_ * std::max<long>(moved, 1)), 2, 1200);
     length = std::min(length - length % (length < 12 ? 2 : 12), end - first);  // whole launches of the march
     if (!transfers_) transfers_ = second_instance(executor_.space);
@@ -153,7 +158,8 @@ class SnapshotStore {
       }
       all.push_back(window);
     }
-    if (is_gpu<Space> && where_.residence == Residence::disk) staging_ = pinned_.take("snapshot_staging", staging_bytes);
+    if (is_gpu<Space> && where_.residence == Residence::disk)
+      staging_ = pinned_.take("snapshot_staging", staging_bytes);
     return all;
   }
 
@@ -190,9 +196,11 @@ class SnapshotStore {
     return staging_ != nullptr ? staging_ : device;
   }
 
-  void copy_notes(void* to, std::int64_t to_pitch, void const* from, std::int64_t from_pitch, int slots, std::int64_t bytes) const {
+  void copy_notes(void* to, std::int64_t to_pitch, void const* from, std::int64_t from_pitch, int slots,
+                  std::int64_t bytes) const {
     executor_.for_each("copy_notes", slots * bytes / 4,
-                       CopyNotes{static_cast<std::uint32_t*>(to), static_cast<std::uint32_t const*>(from), to_pitch / 4, from_pitch / 4, bytes / 4});
+                       CopyNotes{static_cast<std::uint32_t*>(to), static_cast<std::uint32_t const*>(from), to_pitch / 4,
+                                 from_pitch / 4, bytes / 4});
     executor_.space.fence();
   }
 

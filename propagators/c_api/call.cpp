@@ -28,7 +28,8 @@ class EngineThread {
   }
 
   void run(std::function<void()> work) {
-    require(getpid() == process_, "the library was in use before this process was forked, and its threads are gone; "
+    require(getpid() == process_,
+            "the library was in use before this process was forked, and its threads are gone; "
             "start worker processes with `spawn`");
     std::scoped_lock const one_at_a_time(mutex_);
     task_ = std::packaged_task<void()>(std::move(work));

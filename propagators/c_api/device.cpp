@@ -37,8 +37,8 @@ cudaStream_t stream_of(Call const& call) { return static_cast<cudaStream_t>(call
 void start_kokkos(Call const& call) {
   int const wanted = call.device == Device::cuda ? static_cast<int>(call.integer("device")) : 0;
   static int const gpu = (new Runtime(0, wanted), wanted);
-  require(call.device == Device::cpu || wanted == gpu, "this process is bound to GPU ", gpu, ", and cannot also use GPU ", wanted,
-          "; give each GPU its own process, with CUDA_VISIBLE_DEVICES");
+  require(call.device == Device::cpu || wanted == gpu, "this process is bound to GPU ", gpu,
+          ", and cannot also use GPU ", wanted, "; give each GPU its own process, with CUDA_VISIBLE_DEVICES");
 }
 
 /// tide-GPR takes the results of a batch from either of two sets of arrays, and 3D callbacks see physical ones.
@@ -51,11 +51,15 @@ void show_gradients(Executor<Space> const& executor, Call const& call, Run<Real>
     if (call.pointer(name) == call.pointer(name + "_shot")) continue;
     copy_bytes<Memory, Memory>(executor.space, call.pointer(name + "_shot"), call.pointer(name), cells * sizeof(Real));
   }
-  ShowParameterGradients<Real> const show{run.model.decay[0],          run.model.gain[0],
-                                          run.gradients.decay[0],      run.gradients.gain[0],
-                                          call.pointer<Real>("grad_eps"), call.pointer<Real>("grad_sigma"),
+  ShowParameterGradients<Real> const show{run.model.decay[0],
+                                          run.model.gain[0],
+                                          run.gradients.decay[0],
+                                          run.gradients.gain[0],
+                                          call.pointer<Real>("grad_eps"),
+                                          call.pointer<Real>("grad_sigma"),
                                           static_cast<Real>(call.real("dt"))};
-  if (show.grad_eps != nullptr || show.grad_sigma != nullptr) executor.for_each("show_parameter_gradients", cells, show);
+  if (show.grad_eps != nullptr || show.grad_sigma != nullptr)
+    executor.for_each("show_parameter_gradients", cells, show);
 }
 
 template <class Real, class Space>
@@ -82,7 +86,8 @@ void await_caller([[maybe_unused]] Call const& call) {
   if (call.device != Device::cuda) return;
   CurrentGpu const gpu(call.integer("device"));
   cudaError_t const status = gpu.status() != cudaSuccess ? gpu.status() : cudaStreamSynchronize(stream_of(call));
-  if (status != cudaSuccess) fail("cannot use GPU ", call.integer("device"), ": ", cudaGetErrorString(cudaGetLastError()));
+  if (status != cudaSuccess)
+    fail("cannot use GPU ", call.integer("device"), ": ", cudaGetErrorString(cudaGetLastError()));
 #endif
 }
 
@@ -103,7 +108,8 @@ void compute(Call const& call) {
   start_kokkos(call);
   on_device(call.device, call.precision, [&](auto const& space, auto real) {
     using Space = std::remove_cvref_t<decltype(space)>;
-    Executor<Space> const executor{space, workspace<Space>(), static_cast<int>(std::min<std::int64_t>(threads, 1 << 20))};
+    Executor<Space> const executor{space, workspace<Space>(),
+                                   static_cast<int>(std::min<std::int64_t>(threads, 1 << 20))};
     try {
       if (call.operation >= Operation::prepare_material) {
         prepare<decltype(real)>(executor, call);

@@ -23,11 +23,11 @@ void enter(char const* entry, Call call, char const* const* names, std::initiali
 
 #define TIDE_NAME(type, name) , #name
 #define TIDE_VALUE(type, name) , name
-#define TIDE_DEFINE(family, order, real, pass, where)                                                       \
-  extern "C" TIDE_PROTOTYPE(family, order, real, pass, where) {                                             \
-    static constexpr char const* names[] = {"ca" TIDE_##family##_##pass(TIDE_NAME, real)};                  \
+#define TIDE_DEFINE(family, order, real, pass, where)                                                        \
+  extern "C" TIDE_PROTOTYPE(family, order, real, pass, where) {                                              \
+    static constexpr char const* names[] = {"ca" TIDE_##family##_##pass(TIDE_NAME, real)};                   \
     enter(__func__, {scheme_##family, order, precision_of<real>, Device::where, Operation::pass, {}}, names, \
-          {ca TIDE_##family##_##pass(TIDE_VALUE, real)});                                                   \
+          {ca TIDE_##family##_##pass(TIDE_VALUE, real)});                                                    \
   }
 
 TIDE_ENTRY_POINTS(TIDE_DEFINE, cpu)

@@ -18,10 +18,17 @@ struct PrepareMaterial {
   Real dt;
 
   explicit PrepareMaterial(Call const& call)
-      : epsilon(call.pointer<Real>("epsilon")), sigma(call.pointer<Real>("sigma")), mu(call.pointer<Real>("mu")),
-        depsilon(call.pointer<Real>("depsilon")), dsigma(call.pointer<Real>("dsigma")), ca(call.pointer<Real>("ca")),
-        cb(call.pointer<Real>("cb")), cq(call.pointer<Real>("cq")), dca(call.pointer<Real>("dca")),
-        dcb(call.pointer<Real>("dcb")), dt(call.real("dt")) {
+      : epsilon(call.pointer<Real>("epsilon")),
+        sigma(call.pointer<Real>("sigma")),
+        mu(call.pointer<Real>("mu")),
+        depsilon(call.pointer<Real>("depsilon")),
+        dsigma(call.pointer<Real>("dsigma")),
+        ca(call.pointer<Real>("ca")),
+        cb(call.pointer<Real>("cb")),
+        cq(call.pointer<Real>("cq")),
+        dca(call.pointer<Real>("dca")),
+        dcb(call.pointer<Real>("dcb")),
+        dt(call.real("dt")) {
     require(epsilon && sigma && mu && ca && cb && cq && !dca == !dcb, "an array of the material is null");
   }
 
@@ -54,7 +61,8 @@ struct ShowParameterGradients {
   Real dt;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    ParameterGradient<Real> const gradient(ca[i], cb[i], grad_ca == nullptr ? 0 : grad_ca[i], grad_cb == nullptr ? 0 : grad_cb[i], dt);
+    ParameterGradient<Real> const gradient(ca[i], cb[i], grad_ca == nullptr ? 0 : grad_ca[i],
+                                           grad_cb == nullptr ? 0 : grad_cb[i], dt);
     if (grad_eps != nullptr) grad_eps[i] = gradient.epsilon;
     if (grad_sigma != nullptr) grad_sigma[i] = gradient.sigma;
   }
@@ -69,9 +77,13 @@ struct Sources {
   Real scale;
 
   explicit Sources(Call const& call)
-      : cb(call.pointer<Real>("cb")), indices(call.pointer<std::int64_t>("sources_i")),
-        per_shot(call.integer("n_sources_per_shot")), points(per_shot * call.integer("n_shots")), steps(call.integer("nt")),
-        cells(call.integer("model_numel")), shot_stride(call.integer("cb_batched") != 0 ? cells : 0),
+      : cb(call.pointer<Real>("cb")),
+        indices(call.pointer<std::int64_t>("sources_i")),
+        per_shot(call.integer("n_sources_per_shot")),
+        points(per_shot * call.integer("n_shots")),
+        steps(call.integer("nt")),
+        cells(call.integer("model_numel")),
+        shot_stride(call.integer("cb_batched") != 0 ? cells : 0),
         scale(call.real("source_scale")) {
     require(points == 0 || (points > 0 && cb && indices && call.pointer("wavelet")), "an array of the sources is null");
   }
@@ -103,7 +115,8 @@ struct CorrelateSources {
 
   KOKKOS_FUNCTION void operator()(std::int64_t point) const {
     double sum = 0;
-    for (std::int64_t t = 0; t < sources.steps; ++t) sum += wavelet[t * sources.points + point] * grad_f[t * sources.points + point];
+    for (std::int64_t t = 0; t < sources.steps; ++t)
+      sum += wavelet[t * sources.points + point] * grad_f[t * sources.points + point];
     grad_cb[point] = sum * sources.scale;
   }
 };
@@ -142,10 +155,11 @@ void prepare(Executor<Space> const& executor, Call const& call) {
   }
   if (forward) return;
   Real* const grad_cb = executor.template take<Real>("source_gradients", sources.points);
-  executor.for_each("correlate_sources", sources.points, CorrelateSources<Real>{sources, call.pointer<Real>("wavelet"), from, grad_cb});
+  executor.for_each("correlate_sources", sources.points,
+                    CorrelateSources<Real>{sources, call.pointer<Real>("wavelet"), from, grad_cb});
   executor.for_each("add_source_gradients", 1,
-                    AddSourceGradients<Real>{sources, grad_cb, call.pointer<Real>("grad_epsilon"), call.pointer<Real>("grad_sigma"),
-                                             static_cast<Real>(call.real("dt"))});
+                    AddSourceGradients<Real>{sources, grad_cb, call.pointer<Real>("grad_epsilon"),
+                                             call.pointer<Real>("grad_sigma"), static_cast<Real>(call.real("dt"))});
 }
 
 }  // namespace undertow::c_api

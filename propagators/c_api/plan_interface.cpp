@@ -37,7 +37,8 @@ constexpr std::string_view em3d_stores =
     "dex_store dey_store dez_store dcurlx_store dcurly_store dcurlz_store";
 constexpr std::string_view scratch_slots = "- grad_ca_shot grad_cb_shot";
 constexpr std::string_view flag_bits =
-    "ca_batched cb_batched cq_batched has_dispersion - - physical_snapshots zero_grad_on_entry - - - - reuse_background";
+    "ca_batched cb_batched cq_batched has_dispersion - - physical_snapshots zero_grad_on_entry - - - - "
+    "reuse_background";
 
 /// Gives value_at(i) the i-th of the names.
 template <class ValueAt>
@@ -66,12 +67,9 @@ Operation forward_operation(Plan const& plan, Call& call) {
       return call.integer("reuse_background") != 0 ? Operation::born_tangent_forward_with_storage
                                                    : Operation::born_forward_with_storage;
     case PlanOperation::prepare_material:
-    case PlanOperation::prepare_born_material:
-      return Operation::prepare_material;
-    case PlanOperation::prepare_source:
-      return Operation::prepare_source;
-    case PlanOperation::source_vjp:
-      return Operation::source_vjp;
+    case PlanOperation::prepare_born_material: return Operation::prepare_material;
+    case PlanOperation::prepare_source: return Operation::prepare_source;
+    case PlanOperation::source_vjp: return Operation::source_vjp;
   }
   fail("there is no operation ", static_cast<int>(plan.operation));
 }
@@ -90,7 +88,8 @@ Operation reverse_operation(Plan const& plan, Call& call) {
     rename(call, "grad_dcb", "grad_cb");
     return Operation::born_backward;
   }
-  require(plan.operation == PlanOperation::second_vjp, "operation ", static_cast<int>(plan.operation), " has no reverse pass");
+  require(plan.operation == PlanOperation::second_vjp, "operation ", static_cast<int>(plan.operation),
+          " has no reverse pass");
   rename(call, "grad_r", "grad_dr");
   rename(call, "grad_background_r", "grad_r");
   rename(call, "grad_background_f", "grad_f");
@@ -105,22 +104,45 @@ bool is_current(Struct const* given) {
 Call call_of(Plan const& plan, Buffers const& buffers, Storage const* storage, Scratch const* scratch) {
   require(plan.dimension == 2 || plan.dimension == 3, "the dimension is ", plan.dimension);
   bool const is_3d = plan.dimension == 3;
-  Call call{is_3d ? Scheme::em3d : Scheme::tm, plan.order, plan.is_double != 0 ? Precision::float64 : Precision::float32,
-            plan.is_cuda != 0 ? Device::cuda : Device::cpu, Operation::forward, {}};
+  Call call{is_3d ? Scheme::em3d : Scheme::tm,
+            plan.order,
+            plan.is_double != 0 ? Precision::float64 : Precision::float32,
+            plan.is_cuda != 0 ? Device::cuda : Device::cpu,
+            Operation::forward,
+            {}};
   require(plan.order >= 2 && plan.order <= 8 && plan.order % 2 == 0, "the order is ", plan.order);
   require(is_built(call.device), "this build has no CUDA");
 
-  Value const numbers[] = {plan.nt, plan.n_shots, plan.nz, plan.ny, plan.nx, plan.n_sources_per_shot, plan.n_receivers_per_shot,
-                           plan.step_ratio, plan.start_t, plan.n_poles, plan.background_n_shots, plan.n_threads, plan.device,
-                           plan.source_component, plan.receiver_component, plan.dt, plan.model_numel, plan.source_scale};
+  Value const numbers[] = {plan.nt,
+                           plan.n_shots,
+                           plan.nz,
+                           plan.ny,
+                           plan.nx,
+                           plan.n_sources_per_shot,
+                           plan.n_receivers_per_shot,
+                           plan.step_ratio,
+                           plan.start_t,
+                           plan.n_poles,
+                           plan.background_n_shots,
+                           plan.n_threads,
+                           plan.device,
+                           plan.source_component,
+                           plan.receiver_component,
+                           plan.dt,
+                           plan.model_numel,
+                           plan.source_scale};
   name_each(call,
             "nt n_shots nz ny nx n_sources_per_shot n_receivers_per_shot step_ratio start_t n_poles background_n_shots "
             "n_threads device source_component receiver_component dt model_numel source_scale",
             [&](int i) { return numbers[i]; });
-  name_each(call, is_3d ? "pml_z0 pml_y0 pml_x0 pml_z1 pml_y1 pml_x1" : "pml_y0 pml_x0 pml_y1 pml_x1", [&](int i) { return plan.pml[i]; });
+  name_each(call, is_3d ? "pml_z0 pml_y0 pml_x0 pml_z1 pml_y1 pml_x1" : "pml_y0 pml_x0 pml_y1 pml_x1",
+            [&](int i) { return plan.pml[i]; });
   name_each(call, is_3d ? "rdz rdy rdx" : "rdy rdx", [&](int i) { return plan.inverse_spacing[i]; });
   name_each(call, flag_bits, [&](int i) { return plan.flags >> i & 1U; });
-  name_each(call, plan.operation >= PlanOperation::prepare_material ? preparation_slots : is_3d ? em3d_slots : tm_slots,
+  name_each(call,
+            plan.operation >= PlanOperation::prepare_material ? preparation_slots
+            : is_3d                                           ? em3d_slots
+                                                              : tm_slots,
             [&](int i) { return buffers.slots[i]; });
   if (storage != nullptr) {
     name_each(call, is_3d ? em3d_stores : tm_stores, [&](int i) { return storage->slots[i]; });
@@ -133,8 +155,8 @@ Call call_of(Plan const& plan, Buffers const& buffers, Storage const* storage, S
   return call;
 }
 
-Status execute_plan(char const* entry, Operation (*operation_of)(Plan const&, Call&), Plan const* plan, Buffers const* buffers,
-                    Storage const* storage, Scratch const* scratch) noexcept {
+Status execute_plan(char const* entry, Operation (*operation_of)(Plan const&, Call&), Plan const* plan,
+                    Buffers const* buffers, Storage const* storage, Scratch const* scratch) noexcept {
   try {
     require(is_current(plan) && is_current(buffers) && (storage == nullptr || is_current(storage)) &&
                 (scratch == nullptr || is_current(scratch)),
@@ -178,11 +200,13 @@ Status tide_native_workspace_requirements(Plan const* plan, ScratchNeeds* needs)
   return Status::ok;
 }
 
-Status tide_native_execute_forward(Plan const* plan, Buffers const* buffers, Storage const* storage, Scratch const* scratch) {
+Status tide_native_execute_forward(Plan const* plan, Buffers const* buffers, Storage const* storage,
+                                   Scratch const* scratch) {
   return execute_plan(__func__, forward_operation, plan, buffers, storage, scratch);
 }
 
-Status tide_native_execute_vjp(Plan const* plan, Buffers const* buffers, Storage const* storage, Scratch const* scratch) {
+Status tide_native_execute_vjp(Plan const* plan, Buffers const* buffers, Storage const* storage,
+                               Scratch const* scratch) {
   return execute_plan(__func__, reverse_operation, plan, buffers, storage, scratch);
 }
 

@@ -78,8 +78,10 @@ Status tide_native_plan_create(Plan const* config, Plan** plan);
 void tide_native_plan_destroy(Plan* plan);
 Status tide_native_plan_get_config(Plan const* plan, Plan* config);
 Status tide_native_workspace_requirements(Plan const* plan, ScratchNeeds* needs);
-Status tide_native_execute_forward(Plan const* plan, Buffers const* buffers, Storage const* storage, Scratch const* scratch);
-Status tide_native_execute_vjp(Plan const* plan, Buffers const* buffers, Storage const* storage, Scratch const* scratch);
+Status tide_native_execute_forward(Plan const* plan, Buffers const* buffers, Storage const* storage,
+                                   Scratch const* scratch);
+Status tide_native_execute_vjp(Plan const* plan, Buffers const* buffers, Storage const* storage,
+                               Scratch const* scratch);
 
 /// After a failure, its reason, which tide-GPR puts in the exception that it raises.
 char const* tide_native_status_string(Status status);

@@ -15,24 +15,21 @@ namespace {
 // and memories as if it were z.
 constexpr char axis_letters[] = "zyx";
 
-std::string grid_letter(Scheme scheme, int axis) { return {scheme == Scheme::tm && axis == 0 ? 'y' : axis_letters[axis]}; }
+std::string grid_letter(Scheme scheme, int axis) {
+  return {scheme == Scheme::tm && axis == 0 ? 'y' : axis_letters[axis]};
+}
 std::string field_name(Field field) { return {is_electric(field) ? 'e' : 'h', axis_letters[axis_of(field)]}; }
 
 Pass pass_of(Call const& call) {
   switch (call.operation) {
     case Operation::forward:
       return call.integer("has_dispersion") != 0 && call.integer("n_poles") != 0 ? Pass::materials : Pass::forward;
-    case Operation::forward_with_storage:
-      return Pass::forward;
+    case Operation::forward_with_storage: return Pass::forward;
     case Operation::born_forward:
-    case Operation::born_forward_with_storage:
-      return Pass::tangent;
-    case Operation::born_tangent_forward_with_storage:
-      return Pass::scattered;
-    case Operation::born_backward_bggrad:
-      return Pass::adjoint_tangent;
-    default:
-      return Pass::adjoint;
+    case Operation::born_forward_with_storage: return Pass::tangent;
+    case Operation::born_tangent_forward_with_storage: return Pass::scattered;
+    case Operation::born_backward_bggrad: return Pass::adjoint_tangent;
+    default: return Pass::adjoint;
   }
 }
 
@@ -105,7 +102,8 @@ class Translator {
   }
 
   void set_parts(Real* (&parts)[2], std::string const& name) const {
-    std::ranges::transform(part_names(run_.pass, name), parts, [&](auto const& each) { return call_.template pointer<Real>(each); });
+    std::ranges::transform(part_names(run_.pass, name), parts,
+                           [&](auto const& each) { return call_.template pointer<Real>(each); });
   }
 
   void read_axis(int index) {
@@ -156,7 +154,8 @@ class Translator {
       run_.gradients.time_step = call_.real("dt");
     }
     if (run_.pass != Pass::materials) return;
-    run_.debye = {count(call_, "n_poles", 1, 1000), required<Real>("debye_a"), required<Real>("debye_b"), required<Real>("debye_cp")};
+    run_.debye = {count(call_, "n_poles", 1, 1000), required<Real>("debye_a"), required<Real>("debye_b"),
+                  required<Real>("debye_cp")};
     for (Field const field : fields_of(call_.scheme)) {
       if (is_electric(field)) run_.debye.polarisation[axis_of(field)] = required<Real>("pol_" + field_name(field));
     }
@@ -185,8 +184,8 @@ class Translator {
              row.device == call_.device && row.pass == name(run_.pass) && (row.bfloat16 || !run_.history.bfloat16) &&
              std::ranges::count(row.storage, storage) > 0;
     });
-    require(exists, "this build has no ", name(run_.pass), " pass for ", name(call_.scheme), " at order ", call_.order, " in ",
-            name(call_.precision), " on the ", name(call_.device), " with storage ", storage,
+    require(exists, "this build has no ", name(run_.pass), " pass for ", name(call_.scheme), " at order ", call_.order,
+            " in ", name(call_.precision), " on the ", name(call_.device), " with storage ", storage,
             run_.history.bfloat16 ? " in bfloat16" : "", "; see `undertow capabilities`");
   }
 
@@ -208,7 +207,8 @@ class Translator {
     history.parts[0].residence = static_cast<Residence>(mode);
     for (int i = 0; i < StoredArrays::count; ++i) {
       std::string const quantity = (i < StoredArrays::first_curl ? "e" : "curl") + std::string{axis_letters[i % 3]};
-      if (medium_part_count(run_.pass) == 2) history.parts[1].arrays[i].memory = call_.pointer("d" + quantity + "_store");
+      if (medium_part_count(run_.pass) == 2)
+        history.parts[1].arrays[i].memory = call_.pointer("d" + quantity + "_store");
       if (call_.pointer(quantity + "_store") == nullptr) continue;
       StoredArray& array = history.parts[0].arrays[i];
       if (history.parts[0].residence == Residence::disk) {
@@ -234,8 +234,8 @@ class Translator {
         point.cell[axis] = take_digit<std::int64_t>(rest, run_.grid.axes[axis].cells);
         inside = inside && point.cell[axis] >= active.low[axis] && point.cell[axis] < active.high[axis];
       }
-      require(inside && rest == 0, "a ", kind, " of shot ", shot, " has the index ", index, ", which is outside the grid of ",
-              run_.grid.cells(), " cells or in its halo");
+      require(inside && rest == 0, "a ", kind, " of shot ", shot, " has the index ", index,
+              ", which is outside the grid of ", run_.grid.cells(), " cells or in its halo");
     }
     set_parts(traces.series, series);
     return traces;
@@ -259,11 +259,14 @@ template Run<double> translate(Call const&, Download const&);
 std::vector<Extent> outputs_of(Call const& call) {
   std::vector<Extent> outputs;
   double const real_bytes = call.precision == Precision::float32 ? 4 : 8;
-  auto const size = [&](std::string const& name) { return static_cast<double>(std::max<std::int64_t>(call.integer(name), 0)); };
+  auto const size = [&](std::string const& name) {
+    return static_cast<double>(std::max<std::int64_t>(call.integer(name), 0));
+  };
   auto const add = [&](std::string const& name, double first, double reals) {
     constexpr double beyond_any_memory = 0x1p44;
     if (call.pointer(name) == nullptr || first < 0 || (first + reals) * real_bytes > beyond_any_memory) return;
-    outputs.push_back({call.pointer<char>(name) + static_cast<std::size_t>(first * real_bytes), static_cast<std::size_t>(reals * real_bytes)});
+    outputs.push_back({call.pointer<char>(name) + static_cast<std::size_t>(first * real_bytes),
+                       static_cast<std::size_t>(reals * real_bytes)});
   };
   if (call.operation >= Operation::prepare_material) return outputs;  // their interface returns a status
 
@@ -271,7 +274,8 @@ std::vector<Extent> outputs_of(Call const& call) {
   double const cells = size("ny") * size("nx") * (call.scheme == Scheme::em3d ? size("nz") : 1);
   double const row = size("n_shots") * size(is_adjoint(pass) ? "n_sources_per_shot" : "n_receivers_per_shot");
   double const first_row = static_cast<double>(call.integer("start_t")) - (is_adjoint(pass) ? size("nt") : 0);
-  for (std::string const& name : part_names(pass, is_adjoint(pass) ? "f" : "r")) add(name, first_row * row, size("nt") * row);
+  for (std::string const& name : part_names(pass, is_adjoint(pass) ? "f" : "r"))
+    add(name, first_row * row, size("nt") * row);
   for (std::string const& prefix : state_prefixes(call)) {
     for (Field const field : fields_of(call.scheme)) add(prefix + field_name(field), 0, size("n_shots") * cells);
   }

@@ -18,7 +18,8 @@ struct MarchKernel {
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     using P = typename M::P;
-    M::run(launch, team, static_cast<P*>(team.team_shmem().get_shmem_aligned(launch.plan.scratch_packs * sizeof(P), sizeof(P))));
+    M::run(launch, team,
+           static_cast<P*>(team.team_shmem().get_shmem_aligned(launch.plan.scratch_packs * sizeof(P), sizeof(P))));
   }
 };
 
@@ -92,7 +93,8 @@ void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, i
   using Kernel = HalfStepKernel<K, Electric>;
   static std::string const label = kernel_label(K::scheme, K::pass, Electric ? "ampere" : "faraday");
   Kernel const kernel{problem, problem.step(index)};
-  launch_teams<Kernel::threads, sizeof(Real) * K::parts == 4 ? 4 : 2>(space, label, kernel, kernel.teams(), Kernel::threads);
+  launch_teams<Kernel::threads, sizeof(Real) * K::parts == 4 ? 4 : 2>(space, label, kernel, kernel.teams(),
+                                                                      Kernel::threads);
 }
 
 template <class K, class Real>
@@ -107,7 +109,8 @@ void advance_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Rea
 
 template <Scheme S, int Radius, class Real>
 GpuKernel<Real> GpuKernels<S, Radius, Real>::find(Pass pass) {
-  return pick_variant<GpuKernel<Real>, S, Radius, Real>(pass, [](auto variant) { return &advance_on_gpu<decltype(variant), Real>; });
+  return pick_variant<GpuKernel<Real>, S, Radius, Real>(
+      pass, [](auto variant) { return &advance_on_gpu<decltype(variant), Real>; });
 }
 
 }  // namespace undertow

@@ -128,7 +128,8 @@ struct PackSnapshots {
 template <class Real>
 UNDERTOW_INLINE std::int64_t snapshot_row(Problem<Real> const& problem, int index, int shot, int k, int y) {
   int const stored = problem.snapshots.shots[index];
-  return ((std::int64_t{shot < stored ? shot : shot % stored} * problem.cells[0] + k) * problem.cells[1] + y) * problem.cells[2];
+  return ((std::int64_t{shot < stored ? shot : shot % stored} * problem.cells[0] + k) * problem.cells[1] + y) *
+         problem.cells[2];
 }
 
 }  // namespace undertow

@@ -64,7 +64,8 @@ struct InPlace {
       values[item] = cells.get(item);
       derivatives[item] = slopes<K, field()>(*this);
     });
-    each_target([&](auto field, int item) { values[item] = update<K, field()>(*this, values[item], derivatives[item]); });
+    each_target(
+        [&](auto field, int item) { values[item] = update<K, field()>(*this, values[item], derivatives[item]); });
     each_target([&](auto /*field*/, int item) { cells.set(item, values[item]); });
   }
 
@@ -81,6 +82,16 @@ struct InPlace {
     if (K::adjoint && Electric && has_snapshots()) sums().prefetch(0, sum_items);
   }
 
+  /// Those of the same cells in the next plane.
+  UNDERTOW_INLINE void prefetch_next_snapshots() const {
+    auto next = snapshots();
+    for (std::int64_t& index : next.index) index += std::int64_t{problem.cells[1]} * problem.cells[2];
+    each_target([&](auto field, int /*item*/) {
+      next.prefetch(problem.snapshots.fields, axis_of(field()));
+      next.prefetch(problem.snapshots.curls, axis_of(field()));
+    });
+  }
+
   template <Field F, int Axis, int Offset>
   [[nodiscard]] UNDERTOW_INLINE Number operand() const {
     constexpr Field source = operand_of(F, Axis);
@@ -88,8 +99,10 @@ struct InPlace {
       constexpr int item = field_index(K::scheme, source);
       constexpr int memory = memory_index(K::scheme, source, Axis);
       // No half step writes its own operands.
-      Number const value = Items<Real const, Lanes, K::parts, Block>{
-          near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).data}.get(item);
+      Number const value =
+          Items<Real const, Lanes, K::parts, Block>{
+              near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).data}
+              .get(item);
       return K::adjoint && in_layer<Axis>() ? value + memories<Axis, distance()>().get(memory) : value;
     };
     if constexpr (Axis == 2) {
@@ -188,10 +201,11 @@ struct InPlace {
     });
   }
 
-  [[nodiscard]] UNDERTOW_INLINE Cells sums() const { return {problem.state.sums + block() * (sum_items * K::parts * Block) + lane()}; }
+  [[nodiscard]] UNDERTOW_INLINE Cells sums() const {
+    return {problem.state.sums + block() * (sum_items * K::parts * Block) + lane()};
+  }
   [[nodiscard]] UNDERTOW_INLINE std::ptrdiff_t block() const { return std::ptrdiff_t{row.block} + column; }
   [[nodiscard]] UNDERTOW_INLINE int x() const { return column * Block + first_lane; }
-
 
   [[nodiscard]] UNDERTOW_INLINE auto taps() const {
     return PackTaps<Real, Lanes, K::parts>{problem.taps + first_tap, lane(), row.step.time};

@@ -18,8 +18,8 @@ constexpr bool is_built(Scheme scheme, int order, Precision precision) {
 template <template <Scheme, int, class> class Kernels, class Real>
 auto find_kernel(Scheme scheme, int order, Pass pass) {
   decltype(Kernels<Scheme::tm, 1, Real>::find(pass)) kernel = nullptr;
-#define UNDERTOW_MATCH(S, Order, R)        \
-  if constexpr (std::is_same_v<Real, R>) { \
+#define UNDERTOW_MATCH(S, Order, R)                                                                       \
+  if constexpr (std::is_same_v<Real, R>) {                                                                \
     if (scheme == Scheme::S && order == (Order)) kernel = Kernels<Scheme::S, (Order) / 2, R>::find(pass); \
   }
   UNDERTOW_BUILT_KERNELS(UNDERTOW_MATCH)

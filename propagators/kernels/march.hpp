@@ -9,6 +9,7 @@
 
 #include "propagators/kernels/delay.hpp"
 #include "propagators/kernels/march_column.hpp"
+#include "propagators/kernels/march_site.hpp"
 #include "propagators/kernels/march_taps.hpp"
 
 namespace undertow {
@@ -55,8 +56,9 @@ class March {
     int const extra = K::tabulated || (K::adjoint && scratch_rings) ? Ring::packs(extra_items(problem)) : 0;
     MarchScratch const scratch{
         sheet, depth * sheets_per_level * K::parts, {ring, has_axis(scheme, 1) ? ring : 0, ring}, extra};
-    return {scheme,        K::radius,        Shape, scratch, {problem.cells[0], problem.cells[1], problem.cells[2]},
-            problem.shots, problem.layers[2], K::parts, sizeof(P)};
+    return {
+        scheme,        K::radius,         Shape,    scratch,  {problem.cells[0], problem.cells[1], problem.cells[2]},
+        problem.shots, problem.layers[2], K::parts, sizeof(P)};
   }
 
   /// The launch that begins with step `first` of the run.
@@ -81,7 +83,8 @@ class March {
   }
 
   template <class Team>
-  static UNDERTOW_INLINE void run_column(Launch const& launch, Team const& team, Column<K, lanes> const& column, P* scratch, Mailbox& mailbox) {
+  static UNDERTOW_INLINE void run_column(Launch const& launch, Team const& team, Column<K, lanes> const& column,
+                                         P* scratch, Mailbox& mailbox) {
     March march(launch, column, team.team_rank(), scratch, mailbox);
     int const halo = depth * lag;
     int const begin = march.column_.first_plane > halo ? march.column_.first_plane - halo : 0;
@@ -148,7 +151,9 @@ class March {
   /// Starts the reads of the medium and the taps for the iteration after k.
   UNDERTOW_INLINE void fetch_marks(int k, Inputs& next) const {
     next.magnetic_medium = MediumSample<false>::take(column_.template medium<MediumSample<false>>(k + 1 - first_h));
-    if constexpr (!K::tabulated) next.electric_medium = MediumSample<true>::take(column_.template medium<MediumSample<true>>(k + 1 - first_e));
+    if constexpr (!K::tabulated) {
+      next.electric_medium = MediumSample<true>::take(column_.template medium<MediumSample<true>>(k + 1 - first_e));
+    }
     next.first_tap = read_only(column_.first_tap(k + 1));
   }
 
@@ -157,7 +162,8 @@ class March {
     each_field<scheme>([&](auto field) {
       constexpr int index = field_index(scheme, field());
       constexpr int behind = trail(field(), K::radius) - lead(field()) - lookahead;
-      inputs.values[index] = column_.template cells<Real const>(launch_.problem.state.fields, fields, k - behind).get(index);
+      inputs.values[index] =
+          column_.template cells<Real const>(launch_.problem.state.fields, fields, k - behind).get(index);
     });
     if (lookahead == 0 || column_.meets_layers(oldest)) fetch_memories(k);
     if constexpr (K::adjoint) fetch_images(k, inputs);
@@ -169,8 +175,9 @@ class March {
       each_term<scheme, field()>([&](auto axis) {
         constexpr int item = memory_index(scheme, field(), axis());
         constexpr int behind = trail(field(), K::radius) - memory_lead(field()) - delay_lookahead;
-        bool const wanted = column_.template in_layer<axis()>(behind) & column_.in_grid(behind);
-        auto const source = column_.template memories<axis(), Real const>(launch_.problem.state.memories[axis], k - behind);
+        bool const wanted = column_.template in_layer<axis()>(behind) && column_.in_grid(behind);
+        auto const source =
+            column_.template memories<axis(), Real const>(launch_.problem.state.memories[axis], k - behind);
         memories_[axis].fetch(wanted, item, head_, source);
       });
     });
@@ -182,7 +189,8 @@ class March {
     each_electric([&](auto field, int level, int behind) {
       constexpr int index = field_index(scheme, field());
       if (level > 0) return;
-      auto const source = column_.template cells<Real const>(launch_.problem.state.poles, electric * states, k + 1 - behind);
+      auto const source =
+          column_.template cells<Real const>(launch_.problem.state.poles, electric * states, k + 1 - behind);
       UNDERTOW_ROLLED
       for (int i = index * states; i < (index + 1) * states; ++i) extra_.fetch(true, i, head_, source);
     });
@@ -193,7 +201,7 @@ class March {
     if (!history.active) return;
     each_electric([&](auto field, int level, int behind) {
       constexpr int index = field_index(scheme, field());
-      next.stored[level][index] = {};
+      next.stored[level][index] = Number{};
       if (!launch_.steps[level].has_snapshots || !column_.owns(behind - lookahead)) return;
       auto const place = column_.snapshots(launch_.steps[level], k + lookahead - behind, history.bfloat16);
       next.stored[level][index] = place.read(history.fields, axis_of(field()));
@@ -218,7 +226,6 @@ class March {
     column_.look_past(k);
     bool const has_taps = (tapped_ & ((1U << oldest) - 1)) != 0;
     if (has_taps) mailbox_.collect(launch_, column_, k, tapped_);
-    // Most cells take a path without a single branch.
     Problem<Real> const& problem = launch_.problem;
     bool is_unusual = K::tabulated ? problem.medium.pole_states() > 0 : problem.snapshots.bfloat16;
     if constexpr (holds_entry) {
@@ -227,6 +234,7 @@ class March {
       changes_ = changes_ << 1 | (is_new ? 1U : 0U);
       is_unusual = is_unusual || (changes_ & ((1U << (oldest - first_h)) - 1)) != 0;
     }
+    // Most cells take a path without a single branch.
     bool const plain = !any_in_warp(column_.meets_layers(oldest) || has_taps || is_unusual);
 
     Inputs next{};
@@ -258,14 +266,18 @@ class March {
       constexpr int index = field_index(scheme, field());
       if constexpr (is_electric(field())) push(values_[0][index], now_.values[index]);
     });
-    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template advance<field(), decltype(level)::value, Plain>(k); }); });
-    unroll<depth>([&](auto level) { each_of_stage([&](auto field) { this->template show<field(), decltype(level)::value, Plain>(); }); });
+    unroll<depth>([&](auto level) {
+      each_of_stage([&](auto field) { this->template advance<field(), decltype(level)::value, Plain>(k); });
+    });
+    unroll<depth>([&](auto level) {
+      each_of_stage([&](auto field) { this->template show<field(), decltype(level)::value, Plain>(); });
+    });
   }
 
   template <Field F, int Level, bool Plain>
   UNDERTOW_INLINE void advance(int k) {
     constexpr int index = field_index(scheme, F);
-    using Here = Site<F, Level, Plain>;
+    using Here = MarchSite<K, March, F, Level, Plain>;
     Here site{*this, launch_.problem, k - Here::behind};
     Number const old = Level == 0 && !is_electric(F) ? now_.values[index] : values_[Level][index][lag];
     push(values_[Level + 1][index], update<K, F>(site, old, slopes<K, F>(site)));
@@ -281,7 +293,8 @@ class March {
     each_term<scheme, F>([&](auto axis) {
       constexpr int item = memory_index(scheme, F, axis());
       if (!site.template in_layer<axis()>()) return;
-      column_.template memories<axis()>(launch_.next.memories[axis], site.plane).set(item, site.template memory<F, axis()>());
+      column_.template memories<axis()>(launch_.next.memories[axis], site.plane)
+          .set(item, site.template memory<F, axis()>());
     });
     if constexpr (is_electric(F) && K::tabulated) {
       if (!site.has_poles()) return;
@@ -292,9 +305,6 @@ class March {
     }
   }
 
-  /// The age at which the other stage needs a field in a sheet.
-  static UNDERTOW_INLINE constexpr int shown_age(Field field) { return is_normal(field) ? 0 : lag - 1; }
-
   /// Field F as the terms of a level see it along an axis, `Age` iterations after it was made.
   template <Field F, int Level, int Axis, int Age, bool Plain>
   UNDERTOW_INLINE Number seen() {
@@ -304,7 +314,8 @@ class March {
     Number const value = values_[steps][index][Age];
     if constexpr (K::adjoint && !Plain) {
       constexpr int behind = trail(F, K::radius) + (steps - 1) * lag + Age;
-      if (column_.template in_layer<Axis>(behind)) return value + memories_[Axis].at(Level * lag + Age, head_).get(item);
+      if (column_.template in_layer<Axis>(behind))
+        return value + memories_[Axis].at(Level * lag + Age, head_).get(item);
     }
     return value;
   }
@@ -312,131 +323,21 @@ class March {
   template <Field F, int Level, int Axis>
   [[nodiscard]] UNDERTOW_INLINE auto sheet_of(int offset) const {
     constexpr int index = Level * sheets_per_level + sheet_index(scheme, K::adjoint, static_cast<int>(F), Axis);
-    return Items<Real, lanes, K::parts, sheet * lanes>{reinterpret_cast<Real*>(sheets_ + offset + index * K::parts * sheet)};
+    return Items<Real, lanes, K::parts, sheet * lanes>{
+        reinterpret_cast<Real*>(sheets_ + offset + index * K::parts * sheet)};
   }
 
   template <Field F, int Level, bool Plain>
   UNDERTOW_INLINE void show() {
     each_term<scheme, F>([&](auto axis) {
       if constexpr (axis() == 1 || (axis() == 2 && (K::adjoint || !has_term(scheme, F, 1)))) {
-        sheet_of<F, Level, axis()>(0).set(0, seen<F, Level, axis(), shown_age(F), Plain>());
+        sheet_of<F, Level, axis()>(0).set(0, seen<F, Level, axis(), shown_age(F, K::radius), Plain>());
       }
     });
   }
 
-  /// The rules' view of one field at one level. `Plain` promises no layers, taps, poles, bfloat16 or change of entry.
-  template <Field Target, int Level, bool Plain>
-  struct Site {
-    using Real = March::Real;
-    using Number = March::Number;
-    static constexpr int behind = trail(Target, K::radius) + Level * lag;
-
-    March& march;
-    Problem<Real> const& problem;
-    int plane;
-
-    template <Field F, int Axis, int Offset>
-    [[nodiscard]] UNDERTOW_INLINE Number operand() const {
-      constexpr Field source = operand_of(F, Axis);
-      auto const in_plane = [&](auto distance) {
-        if constexpr (distance() == 0 && !K::adjoint) {
-          return march.template seen<source, Level, Axis, shown_age(source), Plain>();
-        } else {
-          return march.template sheet_of<source, Level, Axis>(Axis == 1 ? distance * march.launch_.plan.axes[2].threads : distance).get(0);
-        }
-      };
-      if constexpr (Axis == 0) {
-        return march.template seen<source, Level, 0, K::radius - (is_electric(F) ? 1 : 0) - Offset, Plain>();
-      } else if constexpr (Axis == 1) {
-        return in_plane(std::integral_constant<int, Offset>{});
-      } else {
-        return along_row<Offset, lanes>(in_plane);
-      }
-    }
-
-    template <int Axis>
-    [[nodiscard]] UNDERTOW_INLINE bool in_layer() const {
-      return !Plain && march.column_.template in_layer<Axis>(behind);
-    }
-
-    template <Field F, int Axis>
-    [[nodiscard]] UNDERTOW_INLINE auto filter() const {
-      return filter_at<F, Axis, lanes, gpu_block>(problem, Axis == 0 ? plane : march.column_.position[Axis]);
-    }
-
-    template <Field F, int Axis>
-    [[nodiscard]] UNDERTOW_INLINE Number memory() const {
-      constexpr int item = memory_index(scheme, F, Axis);
-      return march.memories_[Axis].at(Level * lag + memory_lead(F), march.head_).get(item);
-    }
-
-    template <Field F, int Axis>
-    UNDERTOW_INLINE void set_memory(Number const& value) {
-      constexpr int item = memory_index(scheme, F, Axis);
-      march.memories_[Axis].at(Level * lag + memory_lead(F), march.head_).set(item, value);
-    }
-
-    template <Field F>
-    [[nodiscard]] UNDERTOW_INLINE auto sample() const {
-      if constexpr (is_electric(F) && !K::tabulated) {
-        return march.electric_medium_[behind - first_e];
-      } else {
-        return march.magnetic_medium_[behind - first_h];
-      }
-    }
-
-    template <Field F>
-    [[nodiscard]] UNDERTOW_INLINE auto coefficients() const {
-      if constexpr (Plain && holds_entry) {
-        constexpr int index = field_index(scheme, F);
-        return march.held_.values[index];
-      } else {
-        return sample<F>().template coefficients<F>(problem.medium, lane());
-      }
-    }
-
-    template <Field F>
-    [[nodiscard]] UNDERTOW_INLINE auto poles() const {
-      constexpr int component = field_index(scheme, F);
-      auto states = march.extra_.at(Level * lag, march.head_);
-      states.data += component * problem.medium.pole_states() * lanes;
-      return states;
-    }
-
-    template <Field F, int Item>
-    UNDERTOW_INLINE void add_to_sum(Number const& share) {
-      auto&& sums = march.extra_.at(behind - first_e, march.head_);
-      sums.set(Item, sums.get(Item) + share);
-    }
-
-    template <Field F>
-    [[nodiscard]] UNDERTOW_INLINE Number stored_field() const {
-      constexpr int component = field_index(scheme, F);
-      return march.now_.stored[Level][component];
-    }
-
-    [[nodiscard]] UNDERTOW_INLINE Step const& step() const { return march.launch_.steps[Level]; }
-    [[nodiscard]] UNDERTOW_INLINE bool has_poles() const { return !Plain && problem.medium.pole_states() > 0; }
-    [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return step().has_snapshots && owns(); }
-    [[nodiscard]] UNDERTOW_INLINE auto snapshots() const { return march.column_.snapshots(step(), plane, !Plain && problem.snapshots.bfloat16); }
-    [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && (march.tapped_ & 1U << behind) != 0; }
-    [[nodiscard]] UNDERTOW_INLINE int lane() const { return march.column_.lane(); }
-    [[nodiscard]] UNDERTOW_INLINE bool in_grid() const { return march.column_.in_grid(behind); }
-    [[nodiscard]] UNDERTOW_INLINE bool owns() const { return march.column_.owns(behind); }
-
-    template <Field F, TapRole Role>
-    [[nodiscard]] UNDERTOW_INLINE Number tapped() const {
-      auto const& letter = march.mailbox_.letters[Level][static_cast<int>(F) % (K::tabulated ? 6 : 3)];
-      return Role == TapRole::add ? letter.added : letter.debited;
-    }
-
-    template <Field F, class... Divisor>
-    UNDERTOW_INLINE void report(Number const& value, Divisor const&... divisor) const {
-      auto& letter = march.mailbox_.letters[Level][static_cast<int>(F) % (K::tabulated ? 6 : 3)];
-      letter.value = value;
-      ((letter.divisor = divisor), ...);
-    }
-  };
+  template <class, class, Field, int, bool>
+  friend struct MarchSite;
 
   static_assert(oldest < 30, "masks have a bit for each plane in flight");
 

@@ -37,7 +37,8 @@ class Column {
   int in_sheet;                ///< the thread's pack in a sheet
   int in_ring[3] = {};         ///< its place among the threads that keep the memories of an axis
 
-  UNDERTOW_INLINE Column(Problem<Real> const& problem, MarchPlan const& plan, int team, int thread) : problem_(problem) {
+  UNDERTOW_INLINE Column(Problem<Real> const& problem, MarchPlan const& plan, int team, int thread)
+      : problem_(problem) {
     // Shots come first, so that teams that run together share the medium in cache.
     int const shot = take_digit(team, problem.shots);
     int const tile_x = take_digit(team, plan.axes[2].tiles);
@@ -61,7 +62,8 @@ class Column {
     inside_ = inside;
     auto const is_inner = [&](int axis, int tile, int unit) {
       int const start = plan.axes[axis].start(tile) * unit;
-      return start >= problem.layers[axis].low_end && start + plan.axes[axis].threads * unit <= problem.layers[axis].high_begin;
+      return start >= problem.layers[axis].low_end &&
+             start + plan.axes[axis].threads * unit <= problem.layers[axis].high_begin;
     };
     tile_is_inner = is_inner(1, tile_y, 1) && is_inner(2, tile_x, Lanes);
 
@@ -77,7 +79,8 @@ class Column {
     memory_block_[1] = problem.memory_layouts[1].block(shot, 0, problem.layers[1].rank(y)) + x / gpu_block;
     memory_block_[2] = problem.memory_layouts[2].block(shot, 0, y) + ranked_x / gpu_block;
     in_ring[0] = in_ring[1] = thread;
-    in_ring[2] = row * plan.ring_width + (ranked_x - problem.layers[2].rank(pack > along ? (pack - along) * Lanes : 0)) / Lanes;
+    in_ring[2] =
+        row * plan.ring_width + (ranked_x - problem.layers[2].rank(pack > along ? (pack - along) * Lanes : 0)) / Lanes;
 
     unroll<K::medium_parts>([&](auto i) { snapshot_[i] = snapshot_row(problem, i, shot, 0, y) + x; });
   }
@@ -131,7 +134,9 @@ class Column {
     return in_plane(Sample::address(problem_.medium, medium_block_, lane_), Sample::block_size, k);
   }
 
-  [[nodiscard]] UNDERTOW_INLINE int const* first_tap(int k) const { return in_plane(problem_.first_taps + block_, 1, k); }
+  [[nodiscard]] UNDERTOW_INLINE int const* first_tap(int k) const {
+    return in_plane(problem_.first_taps + block_, 1, k);
+  }
 
   template <int Axis, class R>
   [[nodiscard]] UNDERTOW_INLINE Cells<R> memories(R* array, int k) const {

@@ -12,9 +12,9 @@ constexpr int warp = 32;
 constexpr int sector_bytes = 32;
 
 // The model counts time in iterations of a team on a full multiprocessor, a few microseconds each.
-constexpr double latency_share = 0.7;     // of an iteration, which remains when the multiprocessor is empty
-constexpr double two_launches = 4;        // of kernels that do next to nothing
-constexpr double bytes_in_place = 9200;   // of fields that a multiprocessor steps in two passes, in that time
+constexpr double latency_share = 0.7;    // of an iteration, which remains when the multiprocessor is empty
+constexpr double two_launches = 4;       // of kernels that do next to nothing
+constexpr double bytes_in_place = 9200;  // of fields that a multiprocessor steps in two passes, in that time
 
 /// Even cuts of an extent whose tiles need at most `most` threads and own a multiple of `granule`. A single
 /// tile needs only `guard` threads more than it owns.
@@ -23,7 +23,8 @@ std::vector<MarchAxis> cuts(int extent, int halo, int most, int granule, int gua
   if (extent + guard <= most) found.push_back({1, extent, 0, extent + guard});
   for (int owned = granule; owned < extent && owned + 2 * halo <= most; owned += granule) {
     int const tiles = ceil_div(extent, owned);
-    if (owned == granule || ceil_div(extent, owned - granule) > tiles) found.push_back({tiles, owned, halo, owned + 2 * halo});
+    if (owned == granule || ceil_div(extent, owned - granule) > tiles)
+      found.push_back({tiles, owned, halo, owned + 2 * halo});
   }
   return found;
 }
@@ -65,7 +66,8 @@ std::optional<MarchPlan> plan_march(MarchJob const& job, GpuLimits const& limits
 
   std::optional<MarchPlan> best;
   double least = std::numeric_limits<double>::infinity();
-  for (MarchAxis const& x : cuts(ceil_div(job.cells[2], shape.lanes), ceil_div(halo, shape.lanes), shape.threads, sector, ceil_div(job.radius, shape.lanes))) {
+  for (MarchAxis const& x : cuts(ceil_div(job.cells[2], shape.lanes), ceil_div(halo, shape.lanes), shape.threads,
+                                 sector, ceil_div(job.radius, shape.lanes))) {
     for (MarchAxis const& y : across_rows) {
       MarchPlan plan{{{}, y, x}};
       if (plan.threads() > shape.threads || !lay_out_scratch(job, plan)) continue;
@@ -95,7 +97,8 @@ std::optional<MarchPlan> plan_march(MarchJob const& job, GpuLimits const& limits
   }
 
   // On a small grid a march does little but warm up.
-  double const bytes = 1. * job.shots * job.cells[0] * job.cells[1] * job.cells[2] * field_count(job.scheme) * job.parts * job.pack_bytes / shape.lanes;
+  double const bytes = 1. * job.shots * job.cells[0] * job.cells[1] * job.cells[2] * field_count(job.scheme) *
+                       job.parts * job.pack_bytes / shape.lanes;
   double const in_place = two_launches + bytes / bytes_in_place / limits.units;
   return limits.must_march || least / (1 + tail) / shape.depth < in_place ? best : std::nullopt;
 }

@@ -18,12 +18,14 @@ struct MarchShape {
   bool scratch_rings = false;
 };
 
-/// Registers set these limits: a deeper march moves fewer bytes, but keeps more planes and has a wider halo.
+/// A deeper march moves fewer bytes, but keeps more planes in registers and has a wider halo. These were the fastest
+/// on an H100; for wider stencils and numbers, two passes in place were as fast.
 constexpr MarchShape march_shape(Scheme scheme, int radius, int real_bytes, Pass pass) {
   int const words = real_bytes / 4 * medium_part_count(pass);
   bool const adjoint = is_adjoint(pass);
   int const lanes = words == 1 ? 2 : 1;
-  if (scheme == Scheme::em3d) return radius == 1 && words <= 2 && !adjoint ? MarchShape{2, lanes, 384, 1} : MarchShape{};
+  if (scheme == Scheme::em3d)
+    return radius == 1 && words <= 2 && !adjoint ? MarchShape{2, lanes, 384, 1} : MarchShape{};
 
   int const threads = adjoint || words > 2 ? 128 : 160;
   if (radius == 1) return {words <= 2 ? 4 : 2, lanes, threads, 3, true};

@@ -39,7 +39,8 @@ struct MarchTaps {
 
  private:
   template <class Body>
-  UNDERTOW_INLINE void each(Launch const& launch, Column<K, Lanes> const& column, int k, unsigned tapped, Body const& body) {
+  UNDERTOW_INLINE void each(Launch const& launch, Column<K, Lanes> const& column, int k, unsigned tapped,
+                            Body const& body) {
     UNDERTOW_ROLLED
     for (int f = 0; f < (K::tabulated ? 6 : 3); ++f) {
       auto const field = static_cast<Field>(f);

@@ -98,7 +98,8 @@ struct TableSample {
  private:
   [[nodiscard]] UNDERTOW_INLINE Source items(Medium<Real> const& medium, int lane, int first) const {
     auto const* const own_lane = reinterpret_cast<char const*>(medium.coefficients + (lane & (granule - 1)));
-    return {reinterpret_cast<Real const*>(own_lane + std::uint64_t{entry} * (granule * sizeof(Real))) + first * granule};
+    return {reinterpret_cast<Real const*>(own_lane + std::uint64_t{entry} * (granule * sizeof(Real))) +
+            first * granule};
   }
 };
 
@@ -110,7 +111,8 @@ struct HeldEntry {
   std::uint32_t entry = 0;
   Coefficients<Number, Number> values[field_count(K::scheme)] = {};
 
-  UNDERTOW_INLINE void hold(TableSample<K, Lanes, Block> const& sample, Medium<typename K::Real> const& medium, int lane) {
+  UNDERTOW_INLINE void hold(TableSample<K, Lanes, Block> const& sample, Medium<typename K::Real> const& medium,
+                            int lane) {
     entry = sample.entry;
     each_field<K::scheme>([&](auto field) {
       constexpr int index = field_index(K::scheme, field());

@@ -128,7 +128,8 @@ struct Problem {
   [[nodiscard]] Step step(int index) const {
     int const time = first_time + time_direction * index;
     if (!snapshots.active || time % snapshots.ratio != 0) return {time, false, {}};
-    std::int64_t const before = std::int64_t{time / snapshots.ratio - snapshots.first_slot} * cells[0] * cells[1] * cells[2];
+    std::int64_t const before =
+        std::int64_t{time / snapshots.ratio - snapshots.first_slot} * cells[0] * cells[1] * cells[2];
     return {time, true, {before * snapshots.shots[0], before * snapshots.shots[1]}};
   }
 };

@@ -76,7 +76,8 @@ UNDERTOW_INLINE auto slopes(Site const& site) {
   using Number = typename Site::Number;
   // Taking from minus zero only changes the sign, which costs nothing.
   Slopes<Number> both{typename K::Real{-1} * Number{}, {}};
-  each_term<K::scheme, F>([&](auto axis) { (is_positive(F, axis()) ? both.rising : both.falling) = derivative<K, F, axis()>(site); });
+  each_term<K::scheme, F>(
+      [&](auto axis) { (is_positive(F, axis()) ? both.rising : both.falling) = derivative<K, F, axis()>(site); });
   return both;
 }
 
@@ -129,7 +130,8 @@ UNDERTOW_INLINE Number scatter(Site& site, Material const& material, Number cons
   if (history.recording == Recording::field_alone) {
     background = background - material.decay.value * field;  // in place of K, the history offers the next E
     if (site.has_taps()) background = background - site.template tapped<F, TapRole::debit>();
-    unroll<sizeof(Number) / sizeof(old[0])>([&](int v) { background[v] = quotient<typename Site::Real>(background[v], material.gain.value[v]); });
+    unroll<sizeof(Number) / sizeof(old[0])>(
+        [&](int v) { background[v] = quotient<typename Site::Real>(background[v], material.gain.value[v]); });
   }
   return (material.decay * Dual<Number>{field, old} + material.gain * Dual<Number>{background, drive}).tangent;
 }

@@ -21,7 +21,9 @@ constexpr Field operand_of(Field target, int axis) {
   return static_cast<Field>((is_electric(target) ? 3 : 0) + 3 - axis_of(target) - axis);
 }
 
-constexpr bool is_positive(Field target, int axis) { return (axis == (axis_of(target) + 1) % 3) == is_electric(target); }
+constexpr bool is_positive(Field target, int axis) {
+  return (axis == (axis_of(target) + 1) % 3) == is_electric(target);
+}
 
 /// The place of a field among those of the scheme; E comes first.
 constexpr int field_index(Scheme scheme, Field field) {
@@ -79,7 +81,8 @@ enum class Pass {
 inline constexpr int pass_count = 6;
 
 constexpr std::string_view name(Pass pass) {
-  constexpr std::string_view names[pass_count] = {"materials", "forward", "tangent", "scattered", "adjoint", "adjoint_tangent"};
+  constexpr std::string_view names[pass_count] = {"materials", "forward", "tangent",
+                                                  "scattered", "adjoint", "adjoint_tangent"};
   return names[static_cast<int>(pass)];
 }
 

@@ -5,12 +5,10 @@
 #include <algorithm>
 
 #include "propagators/kernels/in_place.hpp"
+#include "propagators/kernels/prefetcher.hpp"
 #include "propagators/kernels/wavefront_plan.hpp"
 
 namespace undertow {
-
-template <class Real>
-inline constexpr int cpu_block = simd_bytes / sizeof(Real);
 
 template <class K>
 class Wavefront {
@@ -19,41 +17,99 @@ class Wavefront {
 
   static void sweep(Problem<Real> const& problem, Sweep const& work) {
     Tile const& tile = work.tile;
-    int const last = work.steps - 1;
     Step steps[deepest_round];
     for (int level = 0; level < work.steps; ++level) steps[level] = problem.step(work.first + level);
     auto const end_of = [&](int direction) {
       // In the frame that moves with the steps.
-      return tile.high[direction].position(reach[direction], last, true) + work.steps * reach[direction].lag();
+      return tile.high[direction].position(reach[direction], work.steps - 1, true) +
+             work.steps * reach[direction].lag();
     };
     for (int strip = tile.low[1].at; strip < end_of(1); strip += work.strip) {
       for (int front = tile.low[0].at; front < end_of(0); ++front) {
-        for (int level = 0; level < work.steps; ++level) {
-          half_step<false>(problem, work, steps[level], level, front, strip);
-          half_step<true>(problem, work, steps[level], level, front, strip);
-        }
+        Prefetcher ahead = next_plane(problem, work, front + 1, strip);
+        for (int level = 0; level < work.steps; ++level) step(problem, work, steps[level], level, front, strip, ahead);
       }
     }
   }
 
  private:
-  static constexpr int block = cpu_block<Real>;
+  static constexpr bool is_3d = has_axis(K::scheme, 1);
+  static constexpr int block = simd_bytes / sizeof(Real);
   static constexpr Reach reach[2] = {reach_along(0, K::scheme, K::radius, block),
                                      reach_along(1, K::scheme, K::radius, block)};
 
-  template <bool Electric>
-  static void half_step(Problem<Real> const& problem, Sweep const& work, Step const& step, int level, int front, int strip) {
-    auto const position = [&](Cut cut, int direction) { return cut.position(reach[direction], level, Electric); };
+  /// The rows or blocks of plane k that half a step updates.
+  struct Span {
+    int k, begin, end;
+  };
+
+  static Span span_of(Sweep const& work, int level, bool electric, int front, int strip) {
+    auto const position = [&](Cut cut, int direction) { return cut.position(reach[direction], level, electric); };
     int const k = position({front, -1}, 0);
-    if (k < position(work.tile.low[0], 0) || k >= position(work.tile.high[0], 0)) return;
     int const begin = std::max(position({strip, -1}, 1), position(work.tile.low[1], 1));
     int const end = std::min(position({strip + work.strip, -1}, 1), position(work.tile.high[1], 1));
-    if constexpr (has_axis(K::scheme, 1)) {
+    return {k, begin, k >= position(work.tile.low[0], 0) && k < position(work.tile.high[0], 0) ? end : begin};
+  }
+
+  static void step(Problem<Real> const& problem, Sweep const& work, Step const& now, int level, int front, int strip,
+                   Prefetcher& ahead) {
+    Span const h = span_of(work, level, false, front, strip);
+    Span const e = span_of(work, level, true, front, strip);
+    if constexpr (is_3d) {
+      // Row by row, so that E finds H in the nearest cache.
       int const blocks = ceil_div(problem.cells[2], block);
-      for (int y = begin; y < end; ++y) update_row<Electric>(problem, work.shot, k, y, step, 0, blocks);
-    } else if (begin < end) {
-      update_row<Electric>(problem, work.shot, k, 0, step, begin, end);
+      int const behind = reach[1].near;
+      for (int y = std::min(h.begin, e.begin + behind); y < std::max(h.end, e.end + behind); ++y) {
+        ahead.advance();
+        if (y >= h.begin && y < h.end) update_row<false>(problem, work.shot, h.k, y, now, 0, blocks);
+        if (y - behind >= e.begin && y - behind < e.end)
+          update_row<true>(problem, work.shot, e.k, y - behind, now, 0, blocks);
+      }
+    } else {
+      ahead.advance();
+      if (h.begin < h.end) update_row<false>(problem, work.shot, h.k, 0, now, h.begin, h.end);
+      ahead.advance();
+      if (e.begin < e.end) update_row<true>(problem, work.shot, e.k, 0, now, e.begin, e.end);
     }
+  }
+
+  /// The part of plane k that the strip will need, to be fetched while the planes before it are computed.
+  static Prefetcher next_plane(Problem<Real> const& problem, Sweep const& work, int k, int strip) {
+    int const extent = is_3d ? problem.cells[1] : ceil_div(problem.cells[2], block);
+    int const slant = work.steps * reach[1].lag();
+    int const begin = std::max({strip - slant, work.tile.low[1].position(reach[1], 0, false) - slant, 0});
+    int const end = std::min({strip + work.strip, work.tile.high[1].at + slant, extent});
+    Prefetcher ahead;
+    if (work.fits_cache || k >= problem.cells[0] || begin >= end) return ahead;
+
+    auto const add = [&](auto const* array, Layout const& layout, int shot, int plane, int from, int to,
+                         std::size_t block_size) {
+      int const unit = is_3d ? layout.row : 1;
+      ahead.add(array + (layout.block(shot, plane, 0) + from * unit) * block_size, (to - from) * unit * block_size);
+    };
+    using RowOf = Row<K, block>;
+    using MediumSample = Sample<K, block, block, true>;
+    State<Real> const& state = problem.state;
+    Layout const* const layouts = problem.memory_layouts;
+    Layer const* const layers = problem.layers;
+    add(state.fields, problem.layout, work.shot, k, begin, end, RowOf::field_size);
+    add(MediumSample::address(problem.medium, 0, 0), problem.layout, problem.medium.per_shot ? work.shot : 0, k, begin,
+        end, MediumSample::block_size);
+    if (K::adjoint) add(state.sums, problem.layout, work.shot, k, begin, end, sum_items * K::parts * block);
+    if (K::tabulated)
+      add(state.poles, problem.layout, work.shot, k, begin, end,
+          electric_count(K::scheme) * problem.medium.pole_states() * block);
+    if (layers[0].contains(k))
+      add(state.memories[0], layouts[0], work.shot, layers[0].rank(k), begin, end, RowOf::memory_size);
+    if (is_3d) {
+      add(state.memories[1], layouts[1], work.shot, k, layers[1].rank(begin), layers[1].rank(end), RowOf::memory_size);
+      add(state.memories[2], layouts[2], work.shot, k, begin, end, RowOf::memory_size);
+    } else {
+      add(state.memories[2], layouts[2], work.shot, k, layers[2].rank(begin * block) / block,
+          layers[2].rank(end * block) / block, RowOf::memory_size);
+    }
+    ahead.spread_over(work.steps * (is_3d ? std::min(work.strip, end - begin) : 2));
+    return ahead;
   }
 
   template <bool Electric>
@@ -62,16 +118,21 @@ class Wavefront {
     Row<K, block> const row(problem, shot, k, y, step);
     bool const in_layer = row.in_layer[0] || row.in_layer[1];
     int const plain_begin = problem.layers[2].low_end / block;
-    int const plain_end = in_layer ? 0 : std::min(std::min(problem.layers[2].high_begin, problem.cells[2]) / block, end);
+    int const plain_end =
+        in_layer ? 0 : std::min(std::min(problem.layers[2].high_begin, problem.cells[2]) / block, end);
     int const* const taps = problem.first_taps + row.block;
+    auto const advance = [](auto site) {
+      if (Electric && !K::tabulated && site.has_snapshots()) site.prefetch_next_snapshots();
+      site.advance();
+    };
     for (int i = begin; i < end; ++i) {
       if (i >= plain_begin) {
         for (; i < plain_end && !((Electric || K::tabulated) && taps[i] != 0); ++i) {
-          InPlace<K, block, block, Electric, true>{problem, row, i, 0}.advance();
+          advance(InPlace<K, block, block, Electric, true>{problem, row, i, 0});
         }
         if (i == end) return;
       }
-      InPlace<K, block, block, Electric, false>{problem, row, i, 0}.advance();
+      advance(InPlace<K, block, block, Electric, false>{problem, row, i, 0});
     }
   }
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstdio>
 #include <cstdlib>
 #include <limits>
 
@@ -30,22 +31,26 @@ int strip_width(WavefrontJob const& job, int width, int depth) {
   return ceil_div(slanted, ceil_div(slanted, std::max(fitting - job.reach[1].lag(), 1)));
 }
 
+double piece_bytes(WavefrontJob const& job, Shape const& shape) {
+  return static_cast<double>(job.unit_bytes) * job.extent[0] * job.extent[1] / (shape.bands[0] * shape.bands[1]);
+}
+
 /// The time of a step, relative to a perfectly shared one in cache.
 double cost(WavefrontJob const& job, Shape const& shape) {
   int const pieces = shape.bands[0] * shape.bands[1];
   auto const tasks = std::int64_t{job.shots} * pieces;
   double const idling = static_cast<double>(round_up<std::int64_t>(tasks, job.workers)) / tasks;
-  double const piece_bytes = static_cast<double>(job.unit_bytes) * job.extent[0] * job.extent[1] / pieces;
   int const width = ceil_div(job.extent[1], shape.bands[1]);
 
   // The share of a step's data that comes from memory: once a round, and again on each slanted or cut edge.
-  double fetched = piece_bytes > job.cache_bytes ? 1. / shape.depth : 0;
+  double fetched = piece_bytes(job, shape) > job.cache_bytes ? 1. / shape.depth : 0;
   if (shape.strip < width) fetched += static_cast<double>(job.reach[1].lag()) / shape.strip;
   double meeting = 0;
   for (int direction : {0, 1}) {
     if (shape.bands[direction] == 1) continue;
     fetched += 2. * job.reach[direction].lag() * (shape.bands[direction] - 1) / job.extent[direction];
-    meeting += (meeting == 0 ? 2 : 1) * stage_cost_bytes * job.workers / (piece_bytes * tasks * shape.depth);
+    meeting +=
+        (meeting == 0 ? 2 : 1) * stage_cost_bytes * job.workers / (piece_bytes(job, shape) * tasks * shape.depth);
   }
   double const starting = strip_cost_bytes / (static_cast<double>(job.unit_bytes) * std::min(shape.strip, width));
   return (1 + memory_cost * fetched + starting) * idling + meeting;
@@ -88,7 +93,8 @@ std::vector<Interval> cut_axis(int extent, int bands) {
 
 WavefrontPlan plan_wavefront(WavefrontJob const& job) {
   Shape const shape = best_shape(job);
-  WavefrontPlan plan{shape.depth, shape.strip, {}};
+  if (std::getenv("TUNE_SHOW")) std::printf("[%d,%d]", shape.depth, shape.strip);
+  WavefrontPlan plan{shape.depth, shape.strip, piece_bytes(job, shape) <= job.cache_bytes, {}};
   for (Interval const& along : cut_axis(job.extent[0], shape.bands[0])) {
     for (Interval const& across : cut_axis(job.extent[1], shape.bands[1])) {
       std::size_t const stage = (along.is_gap ? 1 : 0) + (across.is_gap ? 1 : 0);

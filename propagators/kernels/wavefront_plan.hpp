@@ -42,6 +42,7 @@ struct Tile {
 struct Sweep {
   Tile tile;
   int shot, first, steps, strip;
+  bool fits_cache;
 };
 
 struct WavefrontJob {
@@ -55,6 +56,7 @@ struct WavefrontJob {
 struct WavefrontPlan {
   int depth = 1;  ///< steps in a round
   int strip = 1;
+  bool fits_cache = false;  ///< a thread's whole tile does
 
   /// The tiles of a stage are independent. With one stage, the shots are whole and need not wait for each other.
   std::vector<std::vector<Tile>> stages;

@@ -24,7 +24,8 @@ struct ModelView {
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_active(Place const& at) const {
-    return (at.k >= low[0]) & (at.k < high[0]) & (at.y >= low[1]) & (at.y < high[1]) & (at.x >= low[2]) & (at.x < high[2]);
+    return (at.k >= low[0]) & (at.k < high[0]) & (at.y >= low[1]) & (at.y < high[1]) & (at.x >= low[2]) &
+           (at.x < high[2]);
   }
 
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Dual<Real> dual(Real const* const (&parts)[2], Place const& at) const {
@@ -58,9 +59,12 @@ struct LayDebyeModel {
 
   KOKKOS_FUNCTION void operator()(Place const& at, int /*item*/) const {
     // Every granule has an entry of its own.
-    std::int64_t const entry = std::int64_t{entries.layout.block(at.shot, at.k, at.y)} * (Block / granule) + at.x / granule;
+    std::int64_t const entry =
+        std::int64_t{entries.layout.block(at.shot, at.k, at.y)} * (Block / granule) + at.x / granule;
     if (at.x % granule == 0) index[entry] = entry * entries.items;
-    auto const table = [&](int item) -> Real& { return entries.data[(entry * entries.items + item) * granule + at.x % granule]; };
+    auto const table = [&](int item) -> Real& {
+      return entries.data[(entry * entries.items + item) * granule + at.x % granule];
+    };
     for (int field = 0; field < fields; ++field) table(2 * field) = 1;
     if (!model.is_active(at)) return;
 
@@ -93,7 +97,8 @@ Medium<Real> lay_medium(Propagator<Schedule> const& propagator, Run<Real> const&
   std::size_t const blocks = Geometry::blocks(layout, media);
   int const parts = medium_part_count(run.pass);
   int const items = run.pass == Pass::materials ? table_items(scheme, 3 * run.debye.poles) : cell_medium_items(parts);
-  Blocked<Real, block> const coefficients{executor.template zeros<Real>("medium", blocks * items * block), layout, items};
+  Blocked<Real, block> const coefficients{executor.template zeros<Real>("medium", blocks * items * block), layout,
+                                          items};
   ModelView<Real> const model(run);
 
   if (run.pass == Pass::materials) {
@@ -101,8 +106,8 @@ Medium<Real> lay_medium(Propagator<Schedule> const& propagator, Run<Real> const&
     require_indexable(entries * items);
     auto* const index = executor.template zeros<std::uint32_t>("medium_index", entries);
     for_each_cell<block>(executor, "lay_debye_model", media, all, 1,
-                         LayDebyeModel<Real, block>{coefficients, index, model, run.debye,
-                                                    run.grid.cells() * media, field_count(scheme), electric_count(scheme)});
+                         LayDebyeModel<Real, block>{coefficients, index, model, run.debye, run.grid.cells() * media,
+                                                    field_count(scheme), electric_count(scheme)});
     return {coefficients.data, index, run.model.per_shot, run.debye.poles};
   }
   LayCellModel<Real, block> lay{coefficients, model, {}};

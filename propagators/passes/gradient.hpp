@@ -7,7 +7,8 @@
 namespace undertow {
 
 template <class Real, int Block>
-KOKKOS_FORCEINLINE_FUNCTION Dual<Real> dual_at(Blocked<Real, Block> const& array, Place const& at, int item, int parts) {
+KOKKOS_FORCEINLINE_FUNCTION Dual<Real> dual_at(Blocked<Real, Block> const& array, Place const& at, int item,
+                                               int parts) {
   return {array(at, item * parts), parts == 2 ? array(at, item * parts + 1) : 0};
 }
 
@@ -40,9 +41,16 @@ struct ImageEnd {
 };
 
 template <class Schedule, class Real>
-void image_end(Propagator<Schedule> const& propagator, Run<Real> const& run, Snapshots const& window, int slot, Real sign) {
-  ImageEnd<Real, Schedule::block> end{propagator.fields(), propagator.sums(), ModelView<Real>(run), Strides::dense(run.grid), {},
-                                      {window.shots[0], window.shots[1]}, propagator.parts(), sign};
+void image_end(Propagator<Schedule> const& propagator, Run<Real> const& run, Snapshots const& window, int slot,
+               Real sign) {
+  ImageEnd<Real, Schedule::block> end{propagator.fields(),
+                                      propagator.sums(),
+                                      ModelView<Real>(run),
+                                      Strides::dense(run.grid),
+                                      {},
+                                      {window.shots[0], window.shots[1]},
+                                      propagator.parts(),
+                                      sign};
   for (Field const field : fields_of(run.grid.scheme)) {
     for (int part = 0; part < 2 && is_electric(field); ++part) {
       auto const* const array = static_cast<Real const*>(window.fields[part][axis_of(field)]);
@@ -66,7 +74,8 @@ struct AddGradients {
 
   KOKKOS_FUNCTION void operator()(Place const& at, int item) const {
     Dual<Real> sum{};
-    for (Place shot = at; shot.shot < at.shot + shots_per_medium; ++shot.shot) sum = sum + dual_at(sums, shot, item, parts);
+    for (Place shot = at; shot.shot < at.shot + shots_per_medium; ++shot.shot)
+      sum = sum + dual_at(sums, shot, item, parts);
     for (int i = 0; i < divisions[item]; ++i) sum = quotient(sum, model.dual(model.gain, at));
     unroll<2>([&](auto i) {
       if (gradients[item][i] == nullptr) return;
@@ -88,8 +97,10 @@ void add_gradients(Propagator<Schedule> const& propagator, Run<Real> const& run)
                                                 {physical ? per_permittivity : ratio, physical ? -ratio : ratio},
                                                 {physical ? 0 : 1, physical ? 1 : 2},
                                                 run.model.per_shot ? 1 : run.shots,
-                                                propagator.parts(), out.overwrite};
-  for_each_cell<Schedule::block>(propagator.executor(), "add_gradients", run.model.per_shot ? run.shots : 1, run.model.active, sum_items, add);
+                                                propagator.parts(),
+                                                out.overwrite};
+  for_each_cell<Schedule::block>(propagator.executor(), "add_gradients", run.model.per_shot ? run.shots : 1,
+                                 run.model.active, sum_items, add);
 }
 
 }  // namespace undertow

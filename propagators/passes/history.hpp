@@ -28,9 +28,11 @@ class HistoryStores {
       : executor_(executor),
         run_(run),
         shots_{run.history.stored_shots > 0 ? run.history.stored_shots : run.shots, run.shots},
-        stores_{{{executor, run.history.parts[0], slot_bytes(0), access[0]}, {executor, run.history.parts[1], slot_bytes(1), access[1]}}} {
+        stores_{{{executor, run.history.parts[0], slot_bytes(0), access[0]},
+                 {executor, run.history.parts[1], slot_bytes(1), access[1]}}} {
     require(run.history.ratio > 0, "the step ratio is ", run.history.ratio);
-    require(run.shots % shots_[0] == 0, "the ", shots_[0], " stored shots do not divide the ", run.shots, " of this run");
+    require(run.shots % shots_[0] == 0, "the ", shots_[0], " stored shots do not divide the ", run.shots,
+            " of this run");
     require(!run.history.bfloat16 || sizeof(Real) == 4, "bfloat16 snapshots are for float alone");
     require(run.history.parts[1].residence == Residence::device, "a tangent's history must be on the device");
   }
@@ -41,7 +43,8 @@ class HistoryStores {
 
   /// A window of part 0 with the same slots of part 1, for the kernels.
   [[nodiscard]] Snapshots snapshots(Window const& window, Recording recording) const {
-    Snapshots result{{}, {}, {shots_[0], shots_[1]}, run_.history.ratio, window.first, true, run_.history.bfloat16, recording};
+    Snapshots result{{},           {},   {shots_[0], shots_[1]}, run_.history.ratio,
+                     window.first, true, run_.history.bfloat16,  recording};
     Window const windows[2] = {window, stores_[1].resident(window.first, arrays_of(recording))};
     for (int part = 0; part < 2; ++part) {
       std::copy_n(windows[part].arrays.begin(), 3, result.fields[part]);
@@ -70,7 +73,8 @@ class HistoryStores {
     std::vector<Segment> segments;
     int time = run_.first_time;
     for (Note const& note : stores_[0].template read_notes<Note>(note_array, time, run_.steps, 0, 1)) {
-      require(is_sound(note, 0, time), "the snapshot of step ", time, " was not written by this library's forward pass");
+      require(is_sound(note, 0, time), "the snapshot of step ", time,
+              " was not written by this library's forward pass");
       Recording const recording = note.kind == alone_kind ? Recording::field_alone : whole();
       if (segments.empty() || segments.back().recording != recording) segments.push_back({time, time, recording});
       segments.back().end = ++time;
@@ -84,11 +88,14 @@ class HistoryStores {
     bool const alone = segment.recording == Recording::field_alone;
     int const steps = segment.end - segment.first;
     int const count = alone && series != nullptr ? run_.inputs.points.size() : 0;
-    require(sizeof(Note) + count * (sizeof(Real) + sizeof(Point)) <= slot_bytes(part), count, " sources are too many for this grid");
-    stores_[part].write_notes(note_array, segment.first, steps, 0, std::vector(steps, Note{alone ? alone_kind : whole_kind, segment.first, count}));
+    require(sizeof(Note) + count * (sizeof(Real) + sizeof(Point)) <= slot_bytes(part), count,
+            " sources are too many for this grid");
+    stores_[part].write_notes(note_array, segment.first, steps, 0,
+                              std::vector(steps, Note{alone ? alone_kind : whole_kind, segment.first, count}));
     if (count == 0) return;
-    stores_[part].write_notes(note_array, segment.first, steps, sizeof(Note),
-                              executor_.download(series + std::int64_t{segment.first} * count, std::size_t{1} * steps * count));
+    stores_[part].write_notes(
+        note_array, segment.first, steps, sizeof(Note),
+        executor_.download(series + std::int64_t{segment.first} * count, std::size_t{1} * steps * count));
     stores_[part].write_notes(note_array, segment.first, 1, sizeof(Note) + count * sizeof(Real), run_.inputs.points);
   }
 
@@ -97,14 +104,18 @@ class HistoryStores {
     if (!has_curls(part)) return;
     SnapshotStore<Space>& notes = stores_[part];
     Note const note = has_notes(part) ? notes.template read_notes<Note>(note_array, segment.first, 1, 0, 1)[0] : Note{};
-    require(note.kind == alone_kind && is_sound(note, part, segment.first), "the snapshots of the tangent and of its background do not belong together");
-    auto const points = notes.template read_notes<Point>(note_array, note.origin, 1, sizeof(Note) + note.sources * sizeof(Real), note.sources);
-    Real* const amounts = executor_.copy_of(
-        "debits_" + std::to_string(part),
-        notes.template read_notes<Real>(note_array, segment.first, segment.end - segment.first, sizeof(Note), note.sources));
+    require(note.kind == alone_kind && is_sound(note, part, segment.first),
+            "the snapshots of the tangent and of its background do not belong together");
+    auto const points = notes.template read_notes<Point>(note_array, note.origin, 1,
+                                                         sizeof(Note) + note.sources * sizeof(Real), note.sources);
+    Real* const amounts =
+        executor_.copy_of("debits_" + std::to_string(part),
+                          notes.template read_notes<Real>(note_array, segment.first, segment.end - segment.first,
+                                                          sizeof(Note), note.sources));
     for (int i = 0; i < note.sources; ++i) {
       for (Point point = points[i]; point.shot >= 0 && point.shot < run_.shots; point.shot += shots_[part]) {
-        ties.push_back({point, TapRole::debit, part, amounts + i - std::int64_t{segment.first} * note.sources, note.sources});
+        ties.push_back(
+            {point, TapRole::debit, part, amounts + i - std::int64_t{segment.first} * note.sources, note.sources});
       }
     }
   }
@@ -119,7 +130,9 @@ class HistoryStores {
   static constexpr std::int32_t whole_kind = 0x55574b31, alone_kind = 0x55574531;
   static constexpr int note_array = StoredArrays::first_curl + 1;  // every scheme with derivatives has component 1
 
-  [[nodiscard]] Recording whole() const { return run_.history.physical ? Recording::change_and_mean : Recording::field_and_curl; }
+  [[nodiscard]] Recording whole() const {
+    return run_.history.physical ? Recording::change_and_mean : Recording::field_and_curl;
+  }
   [[nodiscard]] bool has_fields(int part) const { return run_.history.parts[part].arrays[1].exists(); }
   [[nodiscard]] bool has_curls(int part) const { return run_.history.parts[part].arrays[note_array].exists(); }
 
@@ -130,13 +143,15 @@ class HistoryStores {
   /// Depends only on what a writer and all of its readers agree on.
   [[nodiscard]] bool has_notes(int part) const {
     History const& history = run_.history;
-    std::size_t const frozen_bytes = run_.grid.cells() / run_.grid.axes[0].cells * run_.model.active.low[0] * sizeof(Real);
-    return has_fields(part) && has_curls(part) && history.ratio == 1 && !history.bfloat16 && !history.physical && frozen_bytes >= sizeof(Note);
+    std::size_t const frozen_bytes =
+        run_.grid.cells() / run_.grid.axes[0].cells * run_.model.active.low[0] * sizeof(Real);
+    return has_fields(part) && has_curls(part) && history.ratio == 1 && !history.bfloat16 && !history.physical &&
+           frozen_bytes >= sizeof(Note);
   }
 
   [[nodiscard]] bool is_sound(Note const& note, int part, int time) const {
-    return (note.kind == whole_kind || note.kind == alone_kind) && note.origin >= 0 && note.origin <= time && note.sources >= 0 &&
-           sizeof(Note) + note.sources * (sizeof(Real) + sizeof(Point)) <= slot_bytes(part);
+    return (note.kind == whole_kind || note.kind == alone_kind) && note.origin >= 0 && note.origin <= time &&
+           note.sources >= 0 && sizeof(Note) + note.sources * (sizeof(Real) + sizeof(Point)) <= slot_bytes(part);
   }
 
   Executor<Space> executor_;

@@ -67,11 +67,14 @@ class PassRunner {
         propagator_.advance(time, steps, snapshots);
         time += steps;
       };
-      history_.store(0).write(slot_from(segment.first), slot_from(segment.end), Stores::arrays_of(segment.recording), [&](Window const& window) {
-        advance_to(std::int64_t{window.end} * run_.history.ratio, history_.snapshots(window, segment.recording));
-      });
+      history_.store(0).write(slot_from(segment.first), slot_from(segment.end), Stores::arrays_of(segment.recording),
+                              [&](Window const& window) {
+                                advance_to(std::int64_t{window.end} * run_.history.ratio,
+                                           history_.snapshots(window, segment.recording));
+                              });
       advance_to(segment.end, {});
-      for (int part = 0; part < propagator_.parts(); ++part) history_.write_notes(part, segment, run_.inputs.series[part]);
+      for (int part = 0; part < propagator_.parts(); ++part)
+        history_.write_notes(part, segment, run_.inputs.series[part]);
     }
   }
 
@@ -80,10 +83,12 @@ class PassRunner {
     require(history.parts[0].residence == Residence::device && history.ratio == 1 && history_.is_complete(),
             "a reused background needs E and its curl on the device, for every step");
     for (Segment const& segment : history_.recall()) {
-      Snapshots snapshots = history_.snapshots(history_.store(0).resident(segment.first, StoredArrays::count), segment.recording);
+      Snapshots snapshots =
+          history_.snapshots(history_.store(0).resident(segment.first, StoredArrays::count), segment.recording);
       if (segment.recording == Recording::field_alone) {
         set_taps_with_debits(segment, 1);
-        std::copy_n(history_.store(0).resident(segment.first + 1, StoredArrays::first_curl).arrays.begin(), 3, snapshots.curls[0]);
+        std::copy_n(history_.store(0).resident(segment.first + 1, StoredArrays::first_curl).arrays.begin(), 3,
+                    snapshots.curls[0]);
       }
       std::swap(snapshots.fields[0], snapshots.fields[1]);
       std::swap(snapshots.curls[0], snapshots.curls[1]);
@@ -118,9 +123,10 @@ class PassRunner {
       propagator_.advance(end - 1, end - first, snapshots);
       end = first;
     };
-    history_.store(0).read(slot_from(segment.first), slot_from(segment.end), StoredArrays::count, [&](Window const& window) {
-      advance_to(window.first * run_.history.ratio, history_.snapshots(window, segment.recording));
-    });
+    history_.store(0).read(
+        slot_from(segment.first), slot_from(segment.end), StoredArrays::count, [&](Window const& window) {
+          advance_to(window.first * run_.history.ratio, history_.snapshots(window, segment.recording));
+        });
     advance_to(segment.first, {});
   }
 

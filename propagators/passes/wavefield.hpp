@@ -49,7 +49,8 @@ template <Copy Direction, class Schedule, class Real>
 void exchange_fields(Propagator<Schedule> const& propagator, Run<Real> const& run) {
   Scheme const scheme = run.grid.scheme;
   CopyCells<Real, Schedule::block, Direction> copy{propagator.fields(), Strides::dense(run.grid)};
-  ExchangeMultipliers<Real, Schedule::block, Direction> multipliers{copy.own, ModelView<Real>(run), copy.strides, {}, electric_count(scheme)};
+  ExchangeMultipliers<Real, Schedule::block, Direction> multipliers{
+      copy.own, ModelView<Real>(run), copy.strides, {}, electric_count(scheme)};
   for (Field const field : fields_of(scheme)) {
     int const index = field_index(scheme, field);
     multipliers.arrays[index] = run.state.fields[0][static_cast<int>(field)];
@@ -67,7 +68,8 @@ void exchange_fields(Propagator<Schedule> const& propagator, Run<Real> const& ru
 
 /// The memories of the E or the H terms along an axis, in its low or its high layer.
 template <Copy Direction, class Schedule, class Real>
-void exchange_memories(Propagator<Schedule> const& propagator, Run<Real> const& run, int axis, bool electric, bool high) {
+void exchange_memories(Propagator<Schedule> const& propagator, Run<Real> const& run, int axis, bool electric,
+                       bool high) {
   Axis const& along = run.grid.axes[axis];
   Layers const& layers = electric ? along.electric : along.magnetic;
   Box box = run.model.active;
@@ -105,9 +107,13 @@ void exchange_memories(Propagator<Schedule> const& propagator, Run<Real> const& 
 template <Copy Direction, class Schedule, class Real>
 void exchange_polarisation(Propagator<Schedule> const& propagator, Run<Real> const& run) {
   std::int64_t const cells = run.grid.cells();
-  ExchangePolarisation<Real, Schedule::block, Direction> exchange{
-      propagator.poles(), propagator.fields(), Strides::dense(run.grid, run.model.per_shot), Strides::dense(run.grid),
-      cells * (run.model.per_shot ? run.shots : 1), cells, run.debye};
+  ExchangePolarisation<Real, Schedule::block, Direction> exchange{propagator.poles(),
+                                                                  propagator.fields(),
+                                                                  Strides::dense(run.grid, run.model.per_shot),
+                                                                  Strides::dense(run.grid),
+                                                                  cells * (run.model.per_shot ? run.shots : 1),
+                                                                  cells,
+                                                                  run.debye};
   exchange.strides.shot *= run.debye.poles;
   std::ignore = std::remove(exchange.debye.polarisation, exchange.debye.polarisation + 3, nullptr);
   propagator.for_each_cell("exchange_polarisation", run.model.active, exchange.poles.items, exchange);

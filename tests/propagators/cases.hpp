@@ -41,7 +41,8 @@ inline Grid random_grid(Scheme scheme, int order, Shape const& shape, Random& ra
     for (Layers* const layers : {&axis.electric, &axis.magnetic}) {
       for (auto* const side : {&layers->low, &layers->high}) {
         side->resize(std::min(shape.layer == 0 ? 0 : shape.layer + random.below(2), axis.cells / 2));
-        for (Absorber& filter : *side) filter = {random.between(-0.3, 0), random.between(0.4, 0.7), random.between(0.7, 1)};
+        for (Absorber& filter : *side)
+          filter = {random.between(-0.3, 0), random.between(0.4, 0.7), random.between(0.7, 1)};
       }
     }
   }
@@ -50,18 +51,20 @@ inline Grid random_grid(Scheme scheme, int order, Shape const& shape, Random& ra
 
 inline std::string describe(Grid const& grid, Shape const& shape) {
   std::ostringstream text;
-  text << name(grid.scheme) << ", order " << grid.order << ", " << grid.axes[0].cells << " x " << grid.axes[1].cells << " x "
-       << grid.axes[2].cells << ", " << shape.shots << " shots, " << shape.steps << " steps";
+  text << name(grid.scheme) << ", order " << grid.order << ", " << grid.axes[0].cells << " x " << grid.axes[1].cells
+       << " x " << grid.axes[2].cells << ", " << shape.shots << " shots, " << shape.steps << " steps";
   return text.str();
 }
 
 /// `count` in each shot, of which the last two coincide.
-inline std::vector<Point> random_points(Grid const& grid, Box const& box, int shots, int count, bool magnetic, Random& random) {
+inline std::vector<Point> random_points(Grid const& grid, Box const& box, int shots, int count, bool magnetic,
+                                        Random& random) {
   std::vector<Field> const fields = fields_of(grid.scheme);
   std::vector<Point> points;
   for (int shot = 0; shot < shots; ++shot) {
     for (int i = 1; i < count; ++i) {
-      Point& point = points.emplace_back(Point{shot, fields[random.below(magnetic ? fields.size() : electric_count(grid.scheme))], {}});
+      Point& point = points.emplace_back(
+          Point{shot, fields[random.below(magnetic ? fields.size() : electric_count(grid.scheme))], {}});
       for (int a = 0; a < 3; ++a) point.cell[a] = box.low[a] + random.below(box.high[a] - box.low[a]);
     }
     points.push_back(points.back());
@@ -140,7 +143,8 @@ struct StateArrays {
       int const f = static_cast<int>(field);
       fields[f] = random.array<Real>(problem.state_size(), -size, size);
       for (int axis = 0; axis < 3; ++axis) {
-        if (has_term(problem.grid.scheme, field, axis)) memories[f][axis] = random.array<Real>(problem.state_size(), -size, size);
+        if (has_term(problem.grid.scheme, field, axis))
+          memories[f][axis] = random.array<Real>(problem.state_size(), -size, size);
       }
     }
   }

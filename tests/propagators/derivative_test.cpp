@@ -101,8 +101,9 @@ TEST_CASE("the gradient is the same however the history is kept and cut", "[deri
     Parameters<double> const expected = gradient({}, 0, 0);
     for (Residence const residence : {Residence::device, Residence::host, Residence::disk}) {
       for (auto const& [forward_chunk, reverse_chunk] : {std::pair{0, 0}, {1, 0}, {7, 4}, {0, 1}}) {
-        INFO(name(scheme) << " on " << name(backend) << ", ratio " << ratio << ", residence " << static_cast<int>(residence)
-                          << ", chunks of " << forward_chunk << " and " << reverse_chunk);
+        INFO(name(scheme) << " on " << name(backend) << ", ratio " << ratio << ", residence "
+                          << static_cast<int>(residence) << ", chunks of " << forward_chunk << " and "
+                          << reverse_chunk);
         if (backend == Backend::fibers && residence != Residence::device) continue;
         CHECK(distance(gradient({.residence = residence}, forward_chunk, reverse_chunk).all(), expected.all()) < 1e-13);
       }
@@ -182,7 +183,8 @@ TEST_CASE("a tangent from a stored background is the tangent, for a multiple of 
     reusing.borrow(background);
     CHECK(distance(reusing.tangent(v, Pass::scattered), direct.tangent(v)) < 1e-12);
     CHECK(distance(reusing.adjoint(weights).all(), direct.adjoint(weights).all()) < 1e-12);
-    CHECK(distance(reusing.adjoint_tangent(v, weights).second.all(), direct.adjoint_tangent(v, weights).second.all()) < 1e-12);
+    CHECK(distance(reusing.adjoint_tangent(v, weights).second.all(), direct.adjoint_tangent(v, weights).second.all()) <
+          1e-12);
   }
 }
 

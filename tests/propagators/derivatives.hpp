@@ -24,7 +24,8 @@ struct Parameters {
 
   static Parameters random_like(Case<Real> const& problem, Random& random) {
     Parameters result(problem);
-    for (auto* const array : {&result.decay, &result.gain, &result.wavelets}) *array = random.array<Real>(array->size(), -0.1, 0.1);
+    for (auto* const array : {&result.decay, &result.gain, &result.wavelets})
+      *array = random.array<Real>(array->size(), -0.1, 0.1);
     return result;
   }
 
@@ -51,11 +52,13 @@ Case<Real> twice(Case<Real> const& problem) {
   Case<Real> result = problem;
   result.shape.shots *= 2;
   for (auto* const points : {&result.sources, &result.receivers}) {
-    for (Point const& point : std::vector(*points)) points->push_back({point.shot + problem.shape.shots, point.field, point.cell});
+    for (Point const& point : std::vector(*points))
+      points->push_back({point.shot + problem.shape.shots, point.field, point.cell});
   }
   std::size_t const count = problem.sources.size();
   result.wavelets.resize(2 * problem.wavelets.size());
-  for (std::size_t i = 0; i < result.wavelets.size(); ++i) result.wavelets[i] = problem.wavelets[i / (2 * count) * count + i % count];
+  for (std::size_t i = 0; i < result.wavelets.size(); ++i)
+    result.wavelets[i] = problem.wavelets[i / (2 * count) * count + i % count];
   return result;
 }
 
@@ -69,7 +72,8 @@ struct Keeping {
 template <class Real>
 class Derivatives {
  public:
-  Derivatives(Backend backend, Case<Real> problem, Keeping const& keeping = {}) : backend_(backend), problem_(std::move(problem)) {
+  Derivatives(Backend backend, Case<Real> problem, Keeping const& keeping = {})
+      : backend_(backend), problem_(std::move(problem)) {
     history_ = {{{keeping.residence, {}}, {}}, 0, keeping.ratio, keeping.bfloat16};
     for (int i = 0; i < 2 * StoredArrays::count; ++i) {
       int const part = i / StoredArrays::count;
@@ -146,7 +150,8 @@ class Derivatives {
     if (medium_part_count(run.pass) == 1) run.history.parts[1] = {};
     Random unused;
     std::optional<StateArrays<Real>> state;
-    if (start != nullptr || chunk > 0) state.emplace(start != nullptr ? *start : StateArrays<Real>(problem_, unused, 0)).attach(run);
+    if (start != nullptr || chunk > 0)
+      state.emplace(start != nullptr ? *start : StateArrays<Real>(problem_, unused, 0)).attach(run);
     int const total = problem_.shape.steps;
     for (int done = 0; done < total; done += run.steps) {
       run.steps = std::min(chunk > 0 ? chunk : total, total - done);

@@ -26,7 +26,8 @@ class FiberTeam {
       getcontext(&fibers_[i]);
       fibers_[i].uc_stack = {&stacks_[i * stack_bytes], 0, stack_bytes};
       fibers_[i].uc_link = &scheduler_;
-      makecontext(&fibers_[i], [] { running->body_(), ++running->finished_; }, 0);
+      makecontext(
+          &fibers_[i], [] { running->body_(), ++running->finished_; }, 0);
     }
     // The order turns round each time, so that neither neighbour can count on going first.
     int const size = fibers_.size();
@@ -96,7 +97,8 @@ void advance(Problem<double>& problem, State<double>& spare, int steps) {
 template <Scheme S>
 FiberKernel find(int order, Pass pass) {
   auto const pick = [](auto variant) { return &advance<decltype(variant)>; };
-  return order == 2 ? pick_variant<FiberKernel, S, 1, double>(pass, pick) : pick_variant<FiberKernel, S, 2, double>(pass, pick);
+  return order == 2 ? pick_variant<FiberKernel, S, 1, double>(pass, pick)
+                    : pick_variant<FiberKernel, S, 2, double>(pass, pick);
 }
 
 }  // namespace

@@ -15,7 +15,11 @@ std::vector<Shape> awkward_shapes(Scheme scheme) {
   if (scheme == Scheme::em3d) {
     return {{{1, 1, 1}, 0, 1, 3}, {{7, 5, 3}, 0, 2, 7}, {{5, 6, 16}, 3, 3, 5, true}, {{23, 29, 67}, 3, 1, 7}};
   }
-  return {{{1, 1, 1}, 0, 1, 3}, {{13, 1, 7}, 0, 2, 13}, {{6, 1, 32}, 9, 3, 7, true}, {{131, 1, 83}, 5, 1, 19}, {{23, 1, 701}, 4, 2, 13}};
+  return {{{1, 1, 1}, 0, 1, 3},
+          {{13, 1, 7}, 0, 2, 13},
+          {{6, 1, 32}, 9, 3, 7, true},
+          {{131, 1, 83}, 5, 1, 19},
+          {{23, 1, 701}, 4, 2, 13}};
 }
 
 template <class Real>
@@ -30,7 +34,8 @@ Outcome<Real> naive_outcome(Case<Real> const& problem, Outcome<Real> outcome) {
   for (int shot = 0; shot < problem.shape.shots; ++shot) {
     NaiveStepper naive(problem.grid, [&](Field field, std::size_t cell) {
       std::size_t const i = cell + (problem.shape.per_shot ? shot * cells : 0);
-      return is_electric(field) ? Material{problem.decay[i], problem.gain[i], {}} : Material{1, problem.magnetic_gain[i], {}};
+      return is_electric(field) ? Material{problem.decay[i], problem.gain[i], {}}
+                                : Material{1, problem.magnetic_gain[i], {}};
     });
     auto const each_array = [&](auto const& copy) {
       for (int f = 0; f < 6; ++f) {
@@ -38,8 +43,11 @@ Outcome<Real> naive_outcome(Case<Real> const& problem, Outcome<Real> outcome) {
         for (int axis = 0; axis < 3; ++axis) copy(outcome.state.memories[f][axis], naive.memories[f][axis]);
       }
     };
-    each_array([&](auto& all, auto& own) { all.empty() ? own.begin() : std::copy_n(&all[shot * cells], cells, own.begin()); });
-    auto const at = [&](Point const& point) -> double& { return naive.fields[static_cast<int>(point.field)][naive.index(point.cell)]; };
+    each_array(
+        [&](auto& all, auto& own) { all.empty() ? own.begin() : std::copy_n(&all[shot * cells], cells, own.begin()); });
+    auto const at = [&](Point const& point) -> double& {
+      return naive.fields[static_cast<int>(point.field)][naive.index(point.cell)];
+    };
     for (int t = 0; t < problem.shape.steps; ++t) {
       naive.update(false);
       naive.update(true);
@@ -47,10 +55,12 @@ Outcome<Real> naive_outcome(Case<Real> const& problem, Outcome<Real> outcome) {
         if (problem.sources[i].shot == shot) at(problem.sources[i]) += problem.wavelets[t * problem.sources.size() + i];
       }
       for (std::size_t i = 0; i < problem.receivers.size(); ++i) {
-        if (problem.receivers[i].shot == shot) outcome.traces[t * problem.receivers.size() + i] = at(problem.receivers[i]);
+        if (problem.receivers[i].shot == shot)
+          outcome.traces[t * problem.receivers.size() + i] = at(problem.receivers[i]);
       }
     }
-    each_array([&](auto& all, auto& own) { all.empty() ? nullptr : std::copy_n(own.begin(), cells, &all[shot * cells]); });
+    each_array(
+        [&](auto& all, auto& own) { all.empty() ? nullptr : std::copy_n(own.begin(), cells, &all[shot * cells]); });
   }
   return outcome;
 }
@@ -74,7 +84,8 @@ double worst_distance(Outcome<Real> const& actual, Outcome<Real> const& expected
   double sum = distance(actual.traces, expected.traces);
   for (int f = 0; f < 6; ++f) {
     sum += distance(actual.state.fields[f], expected.state.fields[f]);
-    for (int axis = 0; axis < 3; ++axis) sum += distance(actual.state.memories[f][axis], expected.state.memories[f][axis]);
+    for (int axis = 0; axis < 3; ++axis)
+      sum += distance(actual.state.memories[f][axis], expected.state.memories[f][axis]);
   }
   return sum;
 }
@@ -131,7 +142,8 @@ TEST_CASE("Debye poles follow their recurrence, across a restart", "[forward]") 
     run.inputs = {};
     actual.state.attach(run);
     run.debye = {poles, decay.get(), gain.get(), weight.get(), {}};
-    for (int c = 0; c < 3; ++c) run.debye.polarisation[c] = has_field(scheme, static_cast<Field>(c)) ? polarisation[c].get() : nullptr;
+    for (int c = 0; c < 3; ++c)
+      run.debye.polarisation[c] = has_field(scheme, static_cast<Field>(c)) ? polarisation[c].get() : nullptr;
     for (int const steps : {4, 7}) {
       run.steps = steps;
       run_on(backend, run);
@@ -146,11 +158,14 @@ TEST_CASE("Debye poles follow their recurrence, across a restart", "[forward]") 
       expected = naive_outcome(single, before);
       for (int c = 0; c < 3; ++c) {
         for (std::size_t i = 0; i < expected.state.fields[c].size(); ++i) {
-          auto const state = [&](int p) -> double& { return expected_polarisation[c][(i / cells * poles + p) * cells + i % cells]; };
+          auto const state = [&](int p) -> double& {
+            return expected_polarisation[c][(i / cells * poles + p) * cells + i % cells];
+          };
           double& field = expected.state.fields[c][i];
           for (int p = 0; p < poles; ++p) field += weight[p * size + i % size] * state(p);
           for (int p = 0; p < poles; ++p) {
-            state(p) = decay[p * size + i % size] * state(p) + gain[p * size + i % size] * (field + before.state.fields[c][i]);
+            state(p) =
+                decay[p * size + i % size] * state(p) + gain[p * size + i % size] * (field + before.state.fields[c][i]);
           }
         }
       }
@@ -174,23 +189,32 @@ TEMPLATE_TEST_CASE("a simulation in dispersive materials matches the naive stepp
     if (is_electric(field) && id >= 2) result.poles.push_back({-0.1, 0.8, 0.05});
     return id == 4 ? Material{} : result;
   };
-  auto const id_of = [](int medium, Field field, std::size_t cell) { return (cell / 7 + medium + static_cast<int>(field)) % 5; };
-  MaterialMap const map{2, [&](int medium, Field field, int i, int j, std::span<std::uint32_t> ids) {
-    for (std::size_t k = 0; k < ids.size(); ++k) ids[k] = id_of(medium, field, (i * grid.axes[1].cells + j) * ids.size() + k);
-  }, material};
-  Batch const batch{2, random_points(grid, whole(grid), 2, 9, true, random), random_points(grid, whole(grid), 2, 30, true, random)};
+  auto const id_of = [](int medium, Field field, std::size_t cell) {
+    return (cell / 7 + medium + static_cast<int>(field)) % 5;
+  };
+  MaterialMap const map{2,
+                        [&](int medium, Field field, int i, int j, std::span<std::uint32_t> ids) {
+                          for (std::size_t k = 0; k < ids.size(); ++k)
+                            ids[k] = id_of(medium, field, (i * grid.axes[1].cells + j) * ids.size() + k);
+                        },
+                        material};
+  Batch const batch{2, random_points(grid, whole(grid), 2, 9, true, random),
+                    random_points(grid, whole(grid), 2, 30, true, random)};
   Array<double> const amounts = random.array<double>(shape.steps * batch.sources.size());
 
   std::vector<double> expected(shape.steps * batch.receivers.size());
   std::vector<double> last_field;
   for (int shot = 0; shot < 2; ++shot) {
     NaiveStepper naive(grid, [&](Field field, std::size_t cell) { return material(field, id_of(shot, field, cell)); });
-    auto const at = [&](Point const& point) -> double& { return naive.fields[static_cast<int>(point.field)][naive.index(point.cell)]; };
+    auto const at = [&](Point const& point) -> double& {
+      return naive.fields[static_cast<int>(point.field)][naive.index(point.cell)];
+    };
     for (int half = 0; half < 2 * shape.steps; ++half) {
       naive.update(half % 2 == 1);
       for (std::size_t i = 0; i < batch.sources.size(); ++i) {
         Point const& source = batch.sources[i];
-        if (source.shot == shot && is_electric(source.field) == (half % 2 == 1)) at(source) += amounts[half / 2 * batch.sources.size() + i];
+        if (source.shot == shot && is_electric(source.field) == (half % 2 == 1))
+          at(source) += amounts[half / 2 * batch.sources.size() + i];
       }
       for (std::size_t i = 0; i < batch.receivers.size(); ++i) {
         if (batch.receivers[i].shot == shot) expected[half / 2 * batch.receivers.size() + i] = at(batch.receivers[i]);

@@ -4,7 +4,8 @@
 
 namespace undertow::test {
 
-NaiveStepper::NaiveStepper(Grid grid, std::function<Material(Field, std::size_t)> const& material) : grid_(std::move(grid)) {
+NaiveStepper::NaiveStepper(Grid grid, std::function<Material(Field, std::size_t)> const& material)
+    : grid_(std::move(grid)) {
   for (int f = 0; f < 6; ++f) {
     fields[f].resize(grid_.cells());
     for (auto& memory : memories[f]) memory.resize(grid_.cells());
@@ -30,7 +31,8 @@ double NaiveStepper::stretched_derivative(int target, int operand, int axis, Cel
   };
   double slope = 0;
   for (int j = 1; j <= grid_.order / 2; ++j) {
-    slope += difference_weight(grid_.order / 2, j) * (electric ? at(j - 1) - at(-j) : at(j) - at(1 - j)) / along.spacing;
+    slope +=
+        difference_weight(grid_.order / 2, j) * (electric ? at(j - 1) - at(-j) : at(j) - at(1 - j)) / along.spacing;
   }
 
   Layers const& layers = electric ? along.electric : along.magnetic;
