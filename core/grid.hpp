@@ -69,9 +69,13 @@ struct Point {
   Cell cell{};
 };
 
+inline constexpr int widest_radius = 4;
+
+constexpr bool is_order(int order) { return order >= 2 && order <= 2 * widest_radius && order % 2 == 0; }
+
 /// Weight j (from 1) of the staggered difference of order 2 * radius.
 constexpr double difference_weight(int radius, int j) {
-  constexpr double weights[4][4] = {
+  constexpr double weights[widest_radius][widest_radius] = {
       {1}, {9. / 8, -1. / 24}, {75. / 64, -25. / 384, 3. / 640}, {1225. / 1024, -245. / 3072, 49. / 5120, -5. / 7168}};
   return weights[radius - 1][j - 1];
 }

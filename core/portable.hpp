@@ -12,12 +12,16 @@
 #include <Kokkos_Macros.hpp>
 #define UNDERTOW_INLINE KOKKOS_FORCEINLINE_FUNCTION
 #define UNDERTOW_RARE KOKKOS_FORCEINLINE_FUNCTION  // a call would cost a GPU's threads their registers
-#define UNDERTOW_ROLLED _Pragma("unroll 1")
 #else
 #define UNDERTOW_INLINE inline
-#define UNDERTOW_ROLLED
 /// For a path that few cells take: kept out of the inner loops.
 #define UNDERTOW_RARE __attribute__((noinline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define UNDERTOW_ROLLED _Pragma("unroll 1")
+#else
+#define UNDERTOW_ROLLED
 #endif
 
 namespace undertow {

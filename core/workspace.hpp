@@ -44,7 +44,12 @@ class Workspace {
       require(bytes <= free, "not enough memory on the ", on_host ? "CPU" : "GPU", ": ", label, " needs ",
               bytes / mebibyte, " MiB, and ", free / mebibyte, " MiB are free");
     }
-    Bytes view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes);
+    Bytes view;
+    try {
+      view = Bytes(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), bytes);
+    } catch (std::exception const&) {
+      fail("not enough memory on the ", on_host ? "CPU" : "GPU", ": ", label, " needs ", bytes / mebibyte, " MiB");
+    }
     if constexpr (std::is_same_v<Memory, Kokkos::HostSpace>) prefer_huge_pages(view.data(), bytes);
     return view;
   }

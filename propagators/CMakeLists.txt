@@ -30,8 +30,8 @@ target_include_directories(undertow_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_B
 target_link_libraries(undertow_kernels PUBLIC undertow_core)
 set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 
-undertow_library(propagators simulation.cpp)
-target_link_libraries(undertow_propagators PUBLIC undertow_kernels PRIVATE Kokkos::kokkos)
+undertow_library(propagators passes/run_pass.cpp simulation.cpp)
+target_link_libraries(undertow_propagators PUBLIC undertow_kernels undertow_storage PRIVATE Kokkos::kokkos)
 if(UNDERTOW_HAS_CUDA)
   target_sources(undertow_propagators PRIVATE ${gpu_kernels})
 endif()

@@ -36,7 +36,7 @@ std::vector<Capability> capabilities() {
     for (Scheme const scheme : {Scheme::tm, Scheme::te, Scheme::em3d}) {
       for (int i = 0; i < pass_count; ++i) {
         auto const pass = static_cast<Pass>(i);
-        for (int const order : {2, 4, 6, 8}) {
+        for (int order = 2; is_order(order); order += 2) {
           for (Precision const precision : {Precision::float32, Precision::float64}) {
             if (!is_built(device) || !is_built(scheme, order, precision) || !has_pass(scheme, pass)) continue;
             bool const bfloat16 = precision == Precision::float32 && history_of(pass) != History::none;

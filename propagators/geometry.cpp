@@ -13,7 +13,7 @@ namespace {
 constexpr std::int64_t most_blocks = std::numeric_limits<int>::max();
 
 void check(Grid const& grid) {
-  require(grid.order >= 2 && grid.order <= 8 && grid.order % 2 == 0, "the order is ", grid.order, ", not 2, 4, 6 or 8");
+  require(is_order(grid.order), "the order is ", grid.order, "; it must be even, from 2 to ", 2 * widest_radius);
   require(has_axis(grid.scheme, 1) || grid.axes[1].cells == 1, "a 2D grid has one cell along axis 1, not ",
           grid.axes[1].cells);
   for (int a = 0; a < 3; ++a) {
@@ -51,8 +51,8 @@ Layout Geometry::lay_out(std::array<int, 3> const& cells) const {
   int const margin = grid_.order / 2;
   int const margin_rows = has_axis(grid_.scheme, 1) ? margin : 0;
   // Where packs are narrower than blocks, the margin holds a whole one, for threads that lie beyond the grid.
-  std::int64_t const row =
-      ceil_div(granule() < block_ ? round_up(cells[2], granule()) + granule() : cells[2] + margin, block_);
+  std::int64_t const row = ceil_div(
+      granule() < block_ ? round_up(cells[2], granule()) + round_up(margin, granule()) : cells[2] + margin, block_);
   std::int64_t const plane = row * (cells[1] + margin_rows);
   require(plane <= most_blocks / (cells[0] + 2 * margin + 2), "a grid of ", cells[0], " x ", cells[1], " x ", cells[2],
           " cells is past the limit of ", most_blocks * block_, " cells");

@@ -103,7 +103,7 @@ class MarchSchedule {
   [[nodiscard]] bool needs_spare() const { return marches_; }
 
   void advance(Executor<Space> const& executor, Problem<Real>& problem, State<Real>& spare, int steps) const {
-    kernel_(executor.space, problem, spare, steps);
+    kernel_(executor.space, problem, spare, steps, executor.must_march);
   }
 
  private:

@@ -5,6 +5,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo)
 
 add_executable(undertow
+  capabilities.cpp
   check.cpp
   commands.cpp
   convert.cpp

@@ -1,5 +1,5 @@
 undertow_library(c_device device.cpp)
-target_link_libraries(undertow_c_device PRIVATE undertow_propagators undertow_storage Kokkos::kokkos)
+target_link_libraries(undertow_c_device PRIVATE undertow_propagators Kokkos::kokkos)
 
 add_library(tide_C SHARED call.cpp entry_points.cpp plan_interface.cpp translate.cpp)
 add_library(Undertow::tide_C ALIAS tide_C)

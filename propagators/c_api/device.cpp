@@ -1,7 +1,7 @@
 #include "propagators/c_api/device.hpp"
 
 #include "propagators/c_api/parameters.hpp"
-#include "propagators/passes/passes.hpp"
+#include "propagators/passes/run_pass.hpp"
 
 namespace undertow::c_api {
 namespace {

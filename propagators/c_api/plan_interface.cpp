@@ -110,7 +110,7 @@ Call call_of(Plan const& plan, Buffers const& buffers, Storage const* storage, S
             plan.is_cuda != 0 ? Device::cuda : Device::cpu,
             Operation::forward,
             {}};
-  require(plan.order >= 2 && plan.order <= 8 && plan.order % 2 == 0, "the order is ", plan.order);
+  require(is_order(plan.order), "the order is ", plan.order);
   require(is_built(call.device), "this build has no CUDA");
 
   Value const numbers[] = {plan.nt,

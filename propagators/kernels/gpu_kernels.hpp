@@ -16,10 +16,12 @@ struct MarchKernel {
   typename M::Launch launch;
 
   template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()([[maybe_unused]] Team const& team) const {
+#ifdef __CUDA_ARCH__  // halves the time to compile
     using P = typename M::P;
     M::run(launch, team,
            static_cast<P*>(team.team_shmem().get_shmem_aligned(launch.plan.scratch_packs * sizeof(P), sizeof(P))));
+#endif
   }
 };
 
@@ -43,14 +45,16 @@ struct HalfStepKernel {
     unsigned rank = team.league_rank();
     int const column = take_digit(rank, columns);
     int const y = (rows == 1 ? 0 : take_digit(rank, bands) * rows) + thread / per_block % rows;
-    int const shot = take_digit<unsigned>(rank, problem.shots);
+    [[maybe_unused]] int const shot = take_digit<unsigned>(rank, problem.shots);
     int const k = rank * planes + thread / per_block / rows;
     int const lane = thread % per_block * lanes;
     if (k >= problem.cells[0] || y >= problem.cells[1] || column * gpu_block + lane >= problem.cells[2]) return;
+#ifdef __CUDA_ARCH__
     Row<K, gpu_block> const row(problem, shot, k, y, step);
     InPlace<K, lanes, gpu_block, Electric, false> site{problem, row, column, lane};
     site.prefetch();
     site.advance();
+#endif
   }
 };
 
@@ -72,10 +76,10 @@ inline GpuLimits limits_of(Kokkos::Cuda const& space) {
 
 /// Takes as many whole launches as fit in `steps`, and returns the number of steps taken.
 template <class K, MarchShape Shape, class Real>
-int march_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps) {
+int march_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps, bool must_march) {
   using M = March<K, Shape>;
   if (steps < Shape.depth) return 0;
-  std::optional<MarchPlan> const plan = plan_march(M::job(problem), limits_of(space));
+  std::optional<MarchPlan> const plan = plan_march(M::job(problem), limits_of(space), must_march);
   if (!plan) return 0;
   std::string const label = kernel_label(K::scheme, K::pass, "march");
   int done = 0;
@@ -98,9 +102,9 @@ void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, i
 }
 
 template <class K, class Real>
-void advance_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps) {
+void advance_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps, bool must_march) {
   int done = 0;
-  if constexpr (shape_of<K>.depth > 0) done = march_on_gpu<K, shape_of<K>>(space, problem, spare, steps);
+  if constexpr (shape_of<K>.depth > 0) done = march_on_gpu<K, shape_of<K>>(space, problem, spare, steps, must_march);
   for (; done < steps; ++done) {
     half_step_on_gpu<K, false>(space, problem, done);
     half_step_on_gpu<K, true>(space, problem, done);

@@ -216,8 +216,8 @@ struct InPlace {
   static UNDERTOW_INLINE Cells near(Real* row_start, Layout const& layout, int own_column, int own_lane) {
     Real* const own_block = row_start + std::ptrdiff_t{own_column} * Size;
     if constexpr (Axis == 2) {
-      unsigned const from_previous = own_lane + Distance * Lanes + 4 * Block;
-      return {own_block + (static_cast<int>(from_previous / Block) - 4) * Size + from_previous % Block};
+      unsigned const from_previous = own_lane + Distance * Lanes + widest_radius * Block;
+      return {own_block + (static_cast<int>(from_previous / Block) - widest_radius) * Size + from_previous % Block};
     } else {
       return {own_block + own_lane + std::ptrdiff_t{Axis == 0 ? layout.plane : layout.row} * (Distance * Size)};
     }

@@ -28,7 +28,8 @@ using CpuKernel = void (*)(Problem<Real> const& problem, Sweep const& work);
 
 /// Takes `steps` steps. The result is in problem.state, which may have changed places with `spare`.
 template <class Real>
-using GpuKernel = void (*)(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps);
+using GpuKernel = void (*)(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps,
+                           bool must_march);
 
 template <Scheme S, int Radius, class Real>
 struct CpuKernels {

@@ -54,7 +54,7 @@ bool lay_out_scratch(MarchJob const& job, MarchPlan& plan) {
 
 }  // namespace
 
-std::optional<MarchPlan> plan_march(MarchJob const& job, GpuLimits const& limits) {
+std::optional<MarchPlan> plan_march(MarchJob const& job, GpuLimits const& limits, bool even_if_slower) {
   MarchShape const& shape = job.shape;
   // The kernel counts the bytes of a plane in an int.
   if (std::int64_t{job.cells[1] + job.radius} * (job.cells[2] + 2 * gpu_block) > 1 << 23) return std::nullopt;
@@ -100,7 +100,7 @@ std::optional<MarchPlan> plan_march(MarchJob const& job, GpuLimits const& limits
   double const bytes = 1. * job.shots * job.cells[0] * job.cells[1] * job.cells[2] * field_count(job.scheme) *
                        job.parts * job.pack_bytes / shape.lanes;
   double const in_place = two_launches + bytes / bytes_in_place / limits.units;
-  return limits.must_march || least / (1 + tail) / shape.depth < in_place ? best : std::nullopt;
+  return even_if_slower || least / (1 + tail) / shape.depth < in_place ? best : std::nullopt;
 }
 
 }  // namespace undertow

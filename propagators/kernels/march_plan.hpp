@@ -44,7 +44,6 @@ struct MarchScratch {
 struct GpuLimits {
   int units = 1;
   int scratch_per_team = 0, scratch_per_unit = 0;
-  bool must_march = false;
 };
 
 /// Tile i owns `owned` packs, rows or planes from i * owned, and starts a halo earlier. The rows of a sheet
@@ -78,6 +77,6 @@ struct MarchJob {
 };
 
 /// Nothing if no tile fits, or if two passes in place would be faster.
-std::optional<MarchPlan> plan_march(MarchJob const& job, GpuLimits const& limits);
+std::optional<MarchPlan> plan_march(MarchJob const& job, GpuLimits const& limits, bool even_if_slower);
 
 }  // namespace undertow

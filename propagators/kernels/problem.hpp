@@ -109,7 +109,7 @@ template <class Real>
 struct Problem {
   int cells[3] = {};
   int shots = 0;
-  Real weights[3][4] = {};  ///< of the difference along each axis, over the cell size
+  Real weights[3][widest_radius] = {};  ///< of the difference along each axis, over the cell size
 
   Layout layout;
   Layer layers[3];

@@ -34,7 +34,7 @@ UNDERTOW_INLINE auto filter_at(Problem<Real> const& problem, unsigned i) {
 /// The operand `Offset` cells along axis 2, given pack_at(j), the pack j packs further along.
 template <int Offset, int Lanes, class PackAt>
 UNDERTOW_INLINE auto along_row(PackAt const& pack_at) {
-  constexpr int packs = (Offset + 4 * Lanes) / Lanes - 4;
+  constexpr int packs = (Offset + widest_radius * Lanes) / Lanes - widest_radius;
   constexpr int shift = Offset - packs * Lanes;
   auto low = pack_at(std::integral_constant<int, packs>{});
   if constexpr (shift != 0) {

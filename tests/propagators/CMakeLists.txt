@@ -1,8 +1,12 @@
 # The one file that includes Kokkos is a library of its own, to spare the others nvcc.
 undertow_library(test_backends backends.cpp)
-target_link_libraries(undertow_test_backends PRIVATE undertow_propagators undertow_storage Kokkos::kokkos)
-target_compile_options(undertow_test_backends PRIVATE -O1)
+target_link_libraries(undertow_test_backends PRIVATE undertow_propagators Kokkos::kokkos)
+target_compile_options(undertow_test_backends PRIVATE -O0)
 
 undertow_test(propagators
-  SOURCES derivative_test.cpp fiber_march.cpp forward_test.cpp naive.cpp
+  SOURCES c_api_test.cpp derivative_test.cpp fiber_march.cpp forward_test.cpp naive.cpp physics_test.cpp
   LIBRARIES undertow_test_backends undertow_propagators)
+
+target_link_libraries(propagators_tests PRIVATE tide_C ${CMAKE_DL_LIBS})
+target_compile_definitions(propagators_tests PRIVATE UNDERTOW_LIBRARY="libtide_C.so" UNDERTOW_SOURCE="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(fiber_march.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,6 +1,7 @@
 #include "tests/propagators/backends.hpp"
 
-#include "propagators/passes/passes.hpp"
+#include "propagators/passes/pass_runner.hpp"
+#include "propagators/passes/run_pass.hpp"
 #include "tests/propagators/fiber_march.hpp"
 
 namespace undertow::test {
@@ -29,7 +30,12 @@ void run_with(Run<typename Schedule::Real> const& run, int threads) {
   using Space = typename Schedule::Space;
   Workspace<typename Space::memory_space> workspace;
   Space const space = second_instance(Space());
-  PassRunner<Schedule>({space, workspace, threads}, run)();
+  Executor<Space> const executor{space, workspace, threads, true};
+  if constexpr (std::is_same_v<Space, Kokkos::Serial> || std::is_same_v<Schedule, FiberSchedule>) {
+    PassRunner<Schedule>(executor, run)();
+  } else {
+    run_pass(executor, run);
+  }
   space.fence();
 }
 
@@ -82,6 +88,21 @@ void run_on(Backend backend, Run<Real> const& run, int threads) {
 
 template void run_on(Backend, Run<float> const&, int);
 template void run_on(Backend, Run<double> const&, int);
+
+std::vector<std::string> labels_during(std::function<void()> const& work) {
+  namespace tools = Kokkos::Tools::Experimental;
+  static std::vector<std::string> labels;
+  labels.clear();
+  auto const before = tools::get_callbacks();
+  tools::set_begin_parallel_for_callback(
+      [](char const* label, std::uint32_t, std::uint64_t*) { labels.emplace_back(label); });
+  tools::set_push_region_callback([](char const* label) { labels.emplace_back(label); });
+  tools::set_allocate_data_callback(
+      [](Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t) { labels.emplace_back(label); });
+  work();
+  tools::set_callbacks(before);
+  return labels;
+}
 
 std::pmr::memory_resource* shared_memory() {
   // Never destroyed, since Kokkos is gone by then.

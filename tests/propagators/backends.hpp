@@ -1,6 +1,7 @@
 // Runs the same problem on every backend of this build.
 #pragma once
 
+#include <functional>
 #include <memory_resource>
 #include <string>
 #include <vector>
@@ -26,6 +27,9 @@ std::vector<Device> devices();
 
 template <class Real>
 void run_on(Backend backend, Run<Real> const& run, int threads = 0);
+
+/// The labels of the kernels, views and regions that Kokkos Tools are shown during the work.
+std::vector<std::string> labels_during(std::function<void()> const& work);
 
 /// Memory that the host and every device can address.
 std::pmr::memory_resource* shared_memory();

@@ -77,7 +77,7 @@ constexpr MarchShape fiber_shape = K::scheme == Scheme::em3d ? MarchShape{3 - K:
 template <class K>
 void advance(Problem<double>& problem, State<double>& spare, int steps) {
   using M = March<K, fiber_shape<K>>;
-  MarchPlan const plan = plan_march(M::job(problem), {24, 1 << 20, 1 << 20, true}).value();
+  MarchPlan const plan = plan_march(M::job(problem), {24, 1 << 20, 1 << 20}, true).value();
   FiberTeam team(plan.threads());
   int done = 0;
   for (; done + fiber_shape<K>.depth <= steps; done += fiber_shape<K>.depth) {

@@ -122,6 +122,20 @@ TEST_CASE("results do not depend on the number of threads", "[forward]") {
   }
 }
 
+TEST_CASE("kernels, views and regions are labelled", "[forward]") {
+  Random random;
+  Case<float> problem(Scheme::tm, 2, {{600, 1, 900}, 5, 4, 9}, random);
+  for (Backend const backend : backends(problem.grid, Precision::float32)) {
+    std::vector<std::string> const labels = labels_during([&] { run_on(backend, problem.run(Pass::forward)); });
+    for (std::string const& label : labels) CHECK((label.starts_with("undertow::") || label.starts_with("Kokkos::")));
+    for (char const* const wanted :
+         {"undertow::fields", "undertow::tm::forward::run",
+          backend == Backend::cuda ? "undertow::tm::forward::march" : "undertow::tm::forward::wavefront"}) {
+      CHECK(std::ranges::count(labels, wanted) > 0);
+    }
+  }
+}
+
 TEST_CASE("Debye poles follow their recurrence, across a restart", "[forward]") {
   Scheme const scheme = GENERATE(Scheme::tm, Scheme::em3d);
   int const poles = GENERATE(1, 3, 40);  // the last do not fit a GPU's scratch

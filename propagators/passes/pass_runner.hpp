@@ -16,7 +16,6 @@ class PassRunner {
   PassRunner(Executor<Space> const& executor, Run<Real> const& run)
       : run_(run), propagator_(executor, run.grid, run.pass), history_(executor, run, {access(0), access(1)}) {}
 
-  /// The results are complete when the executor's space has been fenced.
   void operator()() {
     ProfilingRegion const region(kernel_label(run_.grid.scheme, run_.pass, "run"));
     propagator_.start(run_.shots, lay_medium(propagator_, run_));
@@ -147,10 +146,5 @@ class PassRunner {
   Propagator<Schedule> propagator_;
   Stores history_;
 };
-
-template <class Space, class Real>
-void run_pass(Executor<Space> const& executor, Run<Real> const& run) {
-  PassRunner<ScheduleFor<Space, Real>>(executor, run)();
-}
 
 }  // namespace undertow
