@@ -184,8 +184,9 @@ Substance with_port(Substance edge, Source const& port, Lattice const& lattice) 
 double drive_gain(Source const& source, Substance const& around, Lattice const& lattice) {
   int const axis = axis_of(source.polarisation);
   double const length = lattice.spacing[axis], area = cross_section(axis, lattice);
-  if (source.type == SourceType::magnetic_dipole)
+  if (source.type == SourceType::magnetic_dipole) {
     return -magnetic_update(around, lattice.time_step).gain / (length * area);
+  }
   double const per_ampere = -electric_update(around, lattice.time_step).gain / area;
   if (source.type == SourceType::hertzian_dipole) return per_ampere;
   if (source.resistance == 0) return -1 / length;

@@ -106,11 +106,13 @@ void check_antennas(Scene& scene, Lattice const& lattice) {
                [&](int trace) { return receiver_site(scene, lattice, n, trace); });
   }
   if (scene.sources.empty()) warn(scene, ": has no source, so all fields stay zero");
-  if (channels(scene, lattice).empty() && scene.snapshots.empty())
+  if (channels(scene, lattice).empty() && scene.snapshots.empty()) {
     warn(scene, ": has no receiver, so nothing is recorded");
+  }
   if (scene.trace_count() == 1 || !scene.shots.empty()) return;
-  if (scene.source_step == Vector{} && scene.receiver_step == Vector{})
+  if (scene.source_step == Vector{} && scene.receiver_step == Vector{}) {
     warn(scene, ": has no steps, so all traces are the same");
+  }
   if (scene.placement == Placement::exact) return;
   check_step(scene, lattice, scene.source_step, "source");
   check_step(scene, lattice, scene.receiver_step, "receiver");

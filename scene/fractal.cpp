@@ -193,8 +193,9 @@ std::vector<float> fractal_field(Cell const& size, Vector const& weights, double
   constexpr std::size_t block = 4096;
   for_each_on_host("undertow::scene::noise", (noise.size() + block - 1) / block, [&](std::size_t part) {
     Random own = random.branch(part);
-    for (std::size_t n = part * block; n < std::min(noise.size(), (part + 1) * block); ++n)
+    for (std::size_t n = part * block; n < std::min(noise.size(), (part + 1) * block); ++n) {
       noise[n] = own.normal_pair();
+    }
   });
   plan.forward();
   std::span const spectrum = plan.spectrum();

@@ -187,8 +187,9 @@ std::vector<double> vary(json& document, Place const& root, int index) {
   if (document.contains("seed")) read(document["seed"], root.member("seed"), seed);
   Random random = Random(seed).branch(index);
   std::vector<double> drawn;
-  for (Parameter const& parameter : variation.parameters)
+  for (Parameter const& parameter : variation.parameters) {
     drawn.push_back(draw_value(parameter, random.branch(drawn.size())));
+  }
   document["seed"] = static_cast<int>(random.uniform(0, std::numeric_limits<int>::max()));
 
   std::vector<bool> used(drawn.size());

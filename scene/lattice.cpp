@@ -155,8 +155,9 @@ void Lattice::for_each_row(Region const& region, std::function<void(Cell const&,
     Cell const first = shifted(region.from, outer, static_cast<int>(plane));
     for (int row = 0; row < region.size(middle); ++row) visit(shifted(first, middle, row), region.size(model_axis(2)));
   };
-  if (region.count() >= worth_threads)
+  if (region.count() >= worth_threads) {
     return for_each_on_host("undertow::scene::rows", region.size(outer), visit_plane);
+  }
   for (int plane = 0; plane < region.size(outer); ++plane) visit_plane(plane);
 }
 

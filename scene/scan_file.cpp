@@ -14,8 +14,9 @@ constexpr auto gprmax_types = words("VoltageSource", "HertzianDipole", "Magnetic
 hdf5::Group add_antenna(hdf5::Group& root, char const* kind, std::size_t number, int traces,
                         std::function<Site(int)> const& site_at) {
   std::vector<double> positions;
-  for (int trace = 0; trace < traces; ++trace)
+  for (int trace = 0; trace < traces; ++trace) {
     std::ranges::copy(site_at(trace).position, std::back_inserter(positions));
+  }
   root.write(fmt::format("positions/{}{}", kind, number), {positions.size() / 3, 3}, positions);
   hdf5::Group group = root.create_group(fmt::format("{0}s/{0}{1}", kind, number));
   group.set_numbers("Position", site_at(0).position);

@@ -105,34 +105,42 @@ class Survey {
     return {shot, lattice_.field(tap.component), lattice_.engine_cell(tap.node)};
   }
 
+  void wire_sources(int shot, Firing const& firing, LoadedModel const& ground, Wiring& wiring) const {
+    for (std::size_t n = 0; n < scene_.sources.size(); ++n) {
+      Source const& source = scene_.sources[n];
+      for (Tap const& tap : taps(lattice_, source.component(), source_site(scene_, lattice_, n, firing.traces[0]))) {
+        double const gain = drive_gain(source, ground.substance(tap.component, tap.node), lattice_);
+        wiring.batch.sources.push_back(point(shot, tap));
+        wiring.feeds.push_back({&drives_[n], tap.weight * gain, {}});
+        if (is_switched(source, lattice_)) wiring.feeds.back().port_switch.emplace(source, ground, tap);
+      }
+    }
+  }
+
+  void wire_receivers(int shot, Firing const& firing, Wiring& wiring) {
+    for (Channel& channel : scans_[firing.model]) {
+      for (int const trace : firing.traces) {
+        for (Tap const& tap : taps(lattice_, channel.component, site_of(channel, models_.front(), trace))) {
+          wiring.batch.receivers.push_back(point(shot, tap));
+          wiring.sinks.push_back({&channel.values[trace], tap.weight * channel.scale});
+        }
+      }
+    }
+  }
+
   Wiring wire(std::span<Firing const> firings, std::span<LoadedModel const> media) {
     Wiring wiring;
     wiring.batch.shots = static_cast<int>(firings.size());
     for (int shot = 0; shot < wiring.batch.shots; ++shot) {
-      for (std::size_t n = 0; n < scene_.sources.size(); ++n) {
-        Source const& source = scene_.sources[n];
-        for (Tap const& tap :
-             taps(lattice_, source.component(), source_site(scene_, lattice_, n, firings[shot].traces[0]))) {
-          double const gain = drive_gain(source, media[shot].substance(tap.component, tap.node), lattice_);
-          wiring.batch.sources.push_back(point(shot, tap));
-          wiring.feeds.push_back({&drives_[n], tap.weight * gain, {}});
-          if (is_switched(source, lattice_)) wiring.feeds.back().port_switch.emplace(source, media[shot], tap);
-        }
-      }
-      for (Channel& channel : scans_[firings[shot].model]) {
-        for (int const trace : firings[shot].traces) {
-          for (Tap const& tap : taps(lattice_, channel.component, site_of(channel, models_.front(), trace))) {
-            wiring.batch.receivers.push_back(point(shot, tap));
-            wiring.sinks.push_back({&channel.values[trace], tap.weight * channel.scale});
-          }
-        }
-      }
+      wire_sources(shot, firings[shot], media[shot], wiring);
+      wire_receivers(shot, firings[shot], wiring);
     }
     for (std::size_t n = 0; n < wiring.feeds.size(); ++n) {
       std::optional<PortSwitch> const& port_switch = wiring.feeds[n].port_switch;
       if (!port_switch) continue;
-      for (Tap const& tap : port_switch->probes())
+      for (Tap const& tap : port_switch->probes()) {
         wiring.batch.receivers.push_back(point(wiring.batch.sources[n].shot, tap));
+      }
     }
     return wiring;
   }

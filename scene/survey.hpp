@@ -41,7 +41,7 @@ struct SurveyOptions {
 };
 
 struct Effort {
-  double cell_steps = 0;  ///< of whole grids, including cells that the engine knew to be of no account
+  double cell_steps = 0;  ///< the PML included
   double seconds = 0;     ///< spent stepping
 };
 

@@ -86,8 +86,9 @@ void write_cell_view(fs::path const& file, Sampling const& sampling, Model const
   };
   for (int trace = 0; trace < scene.trace_count(); ++trace) {
     for (std::size_t n = 0; n < scene.sources.size(); ++n) mark(sources, source_site(scene, lattice, n, trace), 2);
-    for (std::size_t n = 0; n < scene.receivers.size(); ++n)
+    for (std::size_t n = 0; n < scene.receivers.size(); ++n) {
       mark(receivers, receiver_site(scene, lattice, n, trace), 1);
+    }
   }
   vtk::write_image(file, sampling.image(),
                    {{"Material", 1, material},
@@ -109,8 +110,9 @@ void write_edge_view(fs::path const& file, Region const& region, Model const& mo
     for (int axis = 0; axis < 3; ++axis) {
       if (node[axis] == region.to[axis] || !lattice.domain().contains(node)) continue;
       Blend const blend = model.voxels.painted_blend(electric(axis), node);
-      for (Cell const& end : {node, shifted(node, axis, 1)})
+      for (Cell const& end : {node, shifted(node, axis, 1)}) {
         ends.push_back(static_cast<std::int64_t>(nodes.index(end)));
+      }
       material.push_back(is_pure(blend) ? std::int64_t{blend[0]} : -1);
       permittivity.push_back(static_cast<float>(model.voxels.substance(blend).permittivity));
     }
@@ -128,8 +130,9 @@ std::vector<float> centred_field(Component (*kind)(int), Sampling const& samplin
     std::vector<Cell> corners{{}};
     for (int other = 0; other < 3; ++other) {
       if (other == lattice.flat_axis || (other == axis) == is_electric(kind(axis))) continue;
-      for (std::size_t n = corners.size(); n-- > 0;)
+      for (std::size_t n = corners.size(); n-- > 0;) {
         corners.push_back(shifted(corners[n], other, sampling.step()[other]));
+      }
     }
     std::vector<double> const field = read(kind(axis));
     sampling.for_each([&](std::size_t place, Cell const& cell) {
@@ -187,8 +190,9 @@ fs::path Views::file_of(Frame const& frame, int trace) const {
 std::vector<fs::path> Views::geometry_files() const {
   std::vector<fs::path> files;
   for (GeometryView const& view : model_.scene.geometry_views) files.push_back(file_of(view));
-  for (Excerpt const& excerpt : model_.scene.voxel_exports)
+  for (Excerpt const& excerpt : model_.scene.voxel_exports) {
     std::ranges::copy(files_of(excerpt), std::back_inserter(files));
+  }
   return files;
 }
 

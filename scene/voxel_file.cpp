@@ -225,8 +225,9 @@ Array<double> read_property(ArrayFile const& source, char const* what, double le
   require(!source.dataset.empty() || !hdf5::is_hdf5(source.file), where, ": name the array in it with 'dataset'");
   Array<double> array =
       source.dataset.empty() ? read_npy(source.file) : hdf5::Group::open(source.file).read<double>(source.dataset);
-  if (array.extents.size() == 2 && lattice.flat_axis >= 0)
+  if (array.extents.size() == 2 && lattice.flat_axis >= 0) {
     array.extents.insert(array.extents.begin() + lattice.flat_axis, 1);
+  }
   require(array.extents.size() == 3 && !array.values.empty(), where,
           ": needs an axis of cells for each of the model's");
   for (double const value : array.values) {

@@ -123,8 +123,9 @@ class Canvas {
         Colour const colour = image.palette == Palette::categories ? category_colour(static_cast<std::size_t>(value))
                                                                    : shade(image.palette, fraction);
         std::uint32_t packed = 0;
-        for (double const channel : colour)
+        for (double const channel : colour) {
           packed = packed << 8 | static_cast<std::uint32_t>(std::lrint(255 * channel));
+        }
         reinterpret_cast<std::uint32_t*>(pixels + (top_margin + y) * stride)[left_margin + x] = packed;
       }
     }

@@ -152,12 +152,14 @@ Figure scan_figure(Model const& model, Scan const& scan) {
   Figure figure{model.scene.title, {}, sampled_axis("Time (ns)", 0, nanoseconds, samples), {}, {}};
   Image& image = figure.image;
   std::vector<Vector> positions;
+  bool const gather = std::ranges::count(scan, first.name, &Channel::name) > traces;
   for (Channel const& channel : scan) {
-    if (traces > 1 ? &channel != &first : channel.name != first.name) continue;
-    for (int trace = 0; trace < traces; ++trace) {
+    if (gather ? channel.name != first.name : &channel != &first) continue;
+    for (int trace = 0; trace < (gather ? 1 : traces); ++trace) {
       positions.push_back(site_of(channel, model, trace).position);
-      for (std::size_t n = 0; n < samples; ++n)
+      for (std::size_t n = 0; n < samples; ++n) {
         image.values.push_back(static_cast<float>(channel.values[n * traces + trace]));
+      }
     }
   }
   if (positions.size() == 1) {
@@ -167,7 +169,7 @@ Figure scan_figure(Model const& model, Scan const& scan) {
       curve.points.push_back({static_cast<double>(n) * nanoseconds, image.values[n]});
     return {figure.title, figure.y, {label, reach, -reach}, {}, {curve}};
   }
-  figure.x = position_axis(positions, traces > 1 ? "Trace" : "Receiver");
+  figure.x = position_axis(positions, gather ? "Receiver" : "Trace");
   image.columns = positions.size();
   image.rows = samples;
   image.label = label;

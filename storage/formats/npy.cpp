@@ -61,8 +61,9 @@ Array<double> read_npy(std::filesystem::path const& file) {
   std::ranges::replace(shape, ',', ' ');
   std::istringstream extents(shape);
   auto claimed = static_cast<double>(width);
-  for (std::size_t extent = 0; extents >> extent; claimed *= static_cast<double>(extent))
+  for (std::size_t extent = 0; extents >> extent; claimed *= static_cast<double>(extent)) {
     array.extents.push_back(extent);
+  }
   std::size_t const held = bytes.size() - header_start - header_size;
   require(claimed == static_cast<double>(held), name, ": its header claims ", claimed, " bytes, but it holds ", held);
 

@@ -70,6 +70,18 @@ TEST_CASE("a model's own files go with the traces") {
   CHECK(program.files() == expected);
 }
 
+TEST_CASE("a data set runs into one file") {
+  WithModel const program;
+  REQUIRE(program.run("convert m.in job.json -n 3").status == 0);
+  std::string job = read_text(program.folder / "job.json");
+  job.replace(job.find("\"radius\":0.03"), 13, R"("radius":"$r")");
+  job.insert(1, R"("dataset": {"count": 4, "parameters": [{"name": "r", "range": [0.02, 0.06]}]},)");
+  program.write("set.json", job);
+  CHECK(program.run("simulate set.json").status == 0);
+  CHECK(program.traces("set.h5").extents == Extents{4, 213, 3});
+  CHECK(program.files() == Names{"m.in", "job.json", "set.json", "set.h5"});
+}
+
 TEST_CASE("check reports and draws, and runs nothing") {
   WithModel const program;
   Outcome const sound = program.run("check m.in -n 17 --plot model.png");

@@ -114,8 +114,9 @@ TEST_CASE("geometry that is written and read back gives identical traces") {
   write_geometry(shop, cube + ground + exports);
   Result const original = shop.run(cube + ground + antennas), copy = shop.run(cube + imports + antennas);
   CHECK(misfit(shop.run(cube + antennas).trace("rxs/rx1/Ey"), original.trace("rxs/rx1/Ey")) > .05);
-  for (std::size_t channel = 0; channel < 6; ++channel)
+  for (std::size_t channel = 0; channel < 6; ++channel) {
     CHECK(copy.scan[channel].values == original.scan[channel].values);
+  }
 }
 
 TEST_CASE("a voxel file whose descriptions disagree is reported") {
@@ -232,8 +233,9 @@ TEST_CASE("a snapshot holds what receivers read at that moment") {
 
   auto const mean = [&](std::string const& component, std::vector<std::string> const& receivers) {
     double sum = 0;
-    for (std::string const& receiver : receivers)
+    for (std::string const& receiver : receivers) {
       sum += result.trace(std::string("rxs/").append(receiver).append(component), 1)[120];
+    }
     return sum / static_cast<double>(receivers.size());
   };
   std::filesystem::path const folder = shop.folder / "scan_snaps2";
