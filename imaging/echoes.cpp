@@ -66,6 +66,11 @@ Radargram regular_profile(Radargram radargram, Acquisition const& acquisition) {
   return radargram;
 }
 
+double ground_wave_lag(Acquisition const& acquisition, double separation, double frequency, double velocity) {
+  double const delay = separation * (1 / velocity - 1 / scene::light_speed);
+  return acquisition.ground_coupled && !acquisition.pulse_time && delay * frequency < 0.6 ? delay / 2 : 0;
+}
+
 std::complex<float> Echoes::at(int trace, double time) const {
   double const place = std::clamp((time - start) / dt, 0.0, samples - 1.0);
   int const before = std::min(static_cast<int>(place), samples - 2);

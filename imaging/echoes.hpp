@@ -18,6 +18,10 @@ struct Acquisition {
 /// The profile with the acquisition's settings in place, its pulse time picked, and its traces evenly spaced.
 Radargram regular_profile(Radargram radargram, Acquisition const& acquisition);
 
+/// By how much a pulse time that was picked without a velocity is late. Between close antennas the wave through the
+/// ground merges with the one through the air, and their common peak lies about midway.
+double ground_wave_lag(Acquisition const& acquisition, double separation, double frequency, double velocity);
+
 /// Analytic traces in the band of the pulse, without the arrivals that all of them share.
 struct Echoes {
   static constexpr int samples_in_period = 12;

@@ -108,6 +108,20 @@ std::vector<Candidate> select(Echoes const& echoes, std::vector<Candidate> const
   return kept;
 }
 
+/// The targets give the velocity that the pick of the pulse's time lacked. Each is fitted again with the better time.
+void correct_pulse_time(Echoes& echoes, std::vector<Candidate>& found, Acquisition const& acquisition) {
+  if (found.empty()) return;
+  double const velocity = std::ranges::max(found, {}, &Candidate::strength).point.velocity;
+  double const lag = ground_wave_lag(acquisition, echoes.separation, 1 / echoes.period, velocity);
+  if (lag == 0) return;
+  echoes.start += lag;
+  for (Candidate& each : found) {
+    each.point =
+        refine(echoes, diffractor_at(echoes, each.point.x, each.time + lag, each.point.velocity).value_or(each.point));
+    each.time = travel_time(echoes, each.point, each.point.x);
+  }
+}
+
 /// `positions` are those of the radargram's own traces, and so in order.
 Target describe(Echoes const& echoes, Candidate const& found, std::vector<double> const& positions) {
   double const sense = positions.back() < positions[0] ? -1 : 1;
@@ -156,11 +170,13 @@ HyperbolaSearch find_hyperbolas(Radargram const& radargram, HyperbolaSettings co
   double const frequency = settings.frequency ? *settings.frequency : dominant_frequency(profile);
   require(frequency * profile.dt < 0.5 && frequency * profile.dt * static_cast<double>(profile.samples) > 1,
           "the traces cannot hold a pulse of ", frequency / 1e6, " MHz");
-  Echoes const echoes =
-      extract_echoes(std::move(profile), frequency, settings.slowest, settings.acquisition.ground_coupled);
+  Echoes echoes = extract_echoes(std::move(profile), frequency, settings.slowest, settings.acquisition.ground_coupled);
+
+  std::vector<Candidate> kept = select(echoes, fit_candidates(echoes, settings), settings);
+  correct_pulse_time(echoes, kept, settings.acquisition);
 
   HyperbolaSearch search{frequency, -echoes.start, {}};
-  for (Candidate const& found : select(echoes, fit_candidates(echoes, settings), settings)) {
+  for (Candidate const& found : kept) {
     search.targets.push_back(describe(echoes, found, positions));
   }
   std::ranges::sort(search.targets, {}, [](Target const& target) { return std::pair(target.trace, target.time); });

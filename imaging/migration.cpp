@@ -29,13 +29,6 @@ Section empty_section(Radargram const& profile, double velocity) {
   return section;
 }
 
-/// Between close antennas the wave through the ground merges with the one through the air, and their common peak lies
-/// about midway. The pick of the pulse's time, made without a velocity, is late by that much.
-double ground_wave_lag(Radargram const& profile, double frequency, double velocity) {
-  double const delay = profile.separation.value_or(0) * (1 / velocity - 1 / scene::light_speed);
-  return delay * frequency < 0.6 ? delay / 2 : 0;
-}
-
 /// The mean trace would hold a share of every apex, and leave a stripe at each target's depth.
 void subtract_median_trace(Radargram& profile) {
   std::vector<float> const common = median_trace(profile).values;
@@ -51,9 +44,8 @@ Section migrate(Radargram const& radargram, MigrationSettings const& settings) {
           settings.velocity / 1e9, " m/ns, and must lie between 0.01 and 0.3");
   Radargram profile = regular_profile(radargram, settings.acquisition);
   double const frequency = dominant_frequency(profile);
-  if (settings.acquisition.ground_coupled && !settings.acquisition.pulse_time) {
-    profile.pulse_time = pulse_time(profile) - ground_wave_lag(profile, frequency, settings.velocity);
-  }
+  profile.pulse_time = pulse_time(profile) - ground_wave_lag(settings.acquisition, profile.separation.value_or(0),
+                                                             frequency, settings.velocity);
   if (settings.remove_background) subtract_median_trace(profile);
   band_pass(profile, frequency / 4, 3 * frequency);
   resample_time(profile, 1 / (migration_samples_in_period * frequency));

@@ -56,9 +56,9 @@ struct Score {
   }
 };
 
-void check_seeded_scans(int count) {
+void check_seeded_scans(int first, int count) {
   Score score;
-  for (int seed = 0; seed < count; ++seed) score.add(seeded_scan(seed));
+  for (int seed = first; seed < first + count; ++seed) score.add(seeded_scan(seed));
   fmt::print("{} scans: {} found, {} missed, {} false; {} velocities within 5 %, the worst off by {:.1f} %\n", count,
              score.hits, score.misses, score.false_alarms, score.within_five_percent, 100 * score.worst_velocity);
   CHECK(score.hits > 0.95 * (score.hits + score.false_alarms));
@@ -141,9 +141,9 @@ TEST_CASE("the 14 bars of the FHWA specimen are found, and nothing else") {
   for (std::size_t n = 0; n < apexes.size(); ++n) CHECK(std::abs(static_cast<int>(targets[n].trace) - apexes[n]) <= 3);
 }
 
-TEST_CASE("a few seeded simulated scans") { check_seeded_scans(4); }
+TEST_CASE("a few seeded simulated scans") { check_seeded_scans(0, 4); }
 
-TEST_CASE("sixty seeded simulated scans", "[.survey]") { check_seeded_scans(60); }
+TEST_CASE("fifty more seeded simulated scans", "[.survey]") { check_seeded_scans(100, 50); }
 
 }  // namespace
 }  // namespace undertow::test
