@@ -4,6 +4,7 @@
 
 #include <cfenv>
 #include <cstdio>
+#include <cstdlib>
 #include <functional>
 #include <future>
 #include <mutex>
@@ -27,8 +28,10 @@ class EngineThread {
     return thread;
   }
 
+  [[nodiscard]] bool is_alive() const { return getpid() == process_; }
+
   void run(std::function<void()> work) {
-    require(getpid() == process_,
+    require(is_alive(),
             "the library was in use before this process was forked, and its threads are gone; "
             "start worker processes with `spawn`");
     std::scoped_lock const one_at_a_time(mutex_);
@@ -60,6 +63,13 @@ class EngineThread {
 thread_local char last_error[1024];
 
 }  // namespace
+
+// Registered after CUDA has started, so that it runs before CUDA ends.
+void shut_down_at_exit() {
+  std::atexit([] {
+    if (EngineThread::instance().is_alive()) EngineThread::instance().run(shut_down);
+  });
+}
 
 void report_failure(char const* entry, char const* reason) noexcept {
   std::snprintf(last_error, sizeof last_error, "%s: %s", entry, reason);

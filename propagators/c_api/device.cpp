@@ -1,5 +1,7 @@
 #include "propagators/c_api/device.hpp"
 
+#include <utility>
+
 #include "propagators/c_api/parameters.hpp"
 #include "propagators/passes/run_pass.hpp"
 
@@ -33,11 +35,34 @@ class CurrentGpu {
 cudaStream_t stream_of(Call const& call) { return static_cast<cudaStream_t>(call.pointer("compute_stream")); }
 #endif
 
-/// Kokkos is never finalised: at exit, CUDA and OpenMP may already be gone.
-void start_kokkos(Call const& call) {
+/// What the library keeps between calls.
+struct Engine {
+  int gpu;
+  Runtime runtime{0, gpu};
+  Workspace<CpuSpace::memory_space> cpu_arrays = {};
+  Workspace<Kokkos::DefaultExecutionSpace::memory_space> gpu_arrays = {};
+
+  template <class Space>
+  auto& workspace() {
+    if constexpr (is_gpu<Space>) {
+      return gpu_arrays;
+    } else {
+      return cpu_arrays;
+    }
+  }
+};
+
+Engine* engine = nullptr;
+bool has_shut_down = false;
+
+void start_engine(Call const& call) {
+  require(!has_shut_down, "the process is ending");
   int const wanted = call.device == Device::cuda ? static_cast<int>(call.integer("device")) : 0;
-  static int const gpu = (new Runtime(0, wanted), wanted);
-  require(call.device == Device::cpu || wanted == gpu, "this process is bound to GPU ", gpu,
+  if (engine == nullptr) {
+    engine = new Engine{wanted};
+    shut_down_at_exit();
+  }
+  require(call.device == Device::cpu || wanted == engine->gpu, "this process is bound to GPU ", engine->gpu,
           ", and cannot also use GPU ", wanted, "; give each GPU its own process, with CUDA_VISIBLE_DEVICES");
 }
 
@@ -73,12 +98,6 @@ void propagate(Executor<Space> const& executor, Call const& call) {
   if (run.pass == Pass::adjoint) show_gradients(executor, call, run);
 }
 
-template <class Space>
-Workspace<typename Space::memory_space>& workspace() {
-  static auto& kept = *new Workspace<typename Space::memory_space>;
-  return kept;
-}
-
 }  // namespace
 
 void await_caller([[maybe_unused]] Call const& call) {
@@ -102,13 +121,18 @@ void fill_with_nan(Call const& call, Extent const& extent) noexcept {
 #endif
 }
 
+void shut_down() {
+  has_shut_down = true;
+  delete std::exchange(engine, nullptr);
+}
+
 void compute(Call const& call) {
   std::int64_t const threads = call.integer("n_threads");
   require(threads >= 0, "n_threads is ", threads);
-  start_kokkos(call);
+  start_engine(call);
   on_device(call.device, call.precision, [&](auto const& space, auto real) {
     using Space = std::remove_cvref_t<decltype(space)>;
-    Executor<Space> const executor{space, workspace<Space>(),
+    Executor<Space> const executor{space, engine->workspace<Space>(),
                                    static_cast<int>(std::min<std::int64_t>(threads, 1 << 20))};
     try {
       if (call.operation >= Operation::prepare_material) {

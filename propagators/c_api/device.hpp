@@ -15,4 +15,10 @@ void fill_with_nan(Call const& call, Extent const& extent) noexcept;
 /// On the engine's thread, where the first call starts Kokkos. All work is finished when it returns.
 void compute(Call const& call);
 
+/// On the engine's thread. Frees the work arrays and ends Kokkos; later calls fail.
+void shut_down();
+
+/// On the engine's thread, once Kokkos has started: arranges for shut_down() when the process ends.
+void shut_down_at_exit();
+
 }  // namespace undertow::c_api

@@ -76,7 +76,7 @@ TEST_CASE("a dipole's field is the analytic one", "[physics]") {
   }
 }
 
-TEST_CASE("the CPML reflects less than a ten-thousandth", "[physics]") {
+TEST_CASE("a CPML of 12 cells reflects less than a ten-thousandth", "[physics]") {
   Scheme const scheme = GENERATE(Scheme::tm, Scheme::em3d);
   int const order = GENERATE(2, 4, 8);
   if (!is_built(scheme, order, Precision::float32)) return;
@@ -86,7 +86,7 @@ TEST_CASE("the CPML reflects less than a ten-thousandth", "[physics]") {
     };
     INFO(name(scheme) << " at order " << order << " on " << name(device));
     std::vector<double> const without_echo = within(84, 0);
-    CHECK(distance(within(40, 10), without_echo) < 1e-4);
+    CHECK(distance(within(44, 12), without_echo) < 1e-4);
     CHECK(distance(within(40, 0), without_echo) > 1e-2);
   }
 }

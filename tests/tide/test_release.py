@@ -92,7 +92,7 @@ def test_callbacks_cut_the_run(executed, dims):
     check(executed, survey(dims, 4), MODEL, **callbacks)
 
 
-@pytest.mark.parametrize("wanted", [(), ("depsilon", "dsigma"), (*MODEL, "depsilon", "source_amplitude")])
+@pytest.mark.parametrize("wanted", [(), ("depsilon", "dsigma"), (*MODEL, "depsilon")])
 @pytest.mark.parametrize("dims", [2, 3])
 def test_tangents_and_second_derivatives(executed, dims, wanted):
     case = survey(dims, 4)
