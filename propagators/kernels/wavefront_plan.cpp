@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdio>
-#include <cstdlib>
 #include <limits>
 
 namespace undertow {
@@ -48,7 +46,7 @@ double cost(WavefrontJob const& job, Shape const& shape) {
   double meeting = 0;
   for (int direction : {0, 1}) {
     if (shape.bands[direction] == 1) continue;
-    fetched += 2. * job.reach[direction].lag() * (shape.bands[direction] - 1) / job.extent[direction];
+    fetched += 2. * job.reach[direction].lag() * shape.bands[direction] / job.extent[direction];
     meeting +=
         (meeting == 0 ? 2 : 1) * stage_cost_bytes * job.workers / (piece_bytes(job, shape) * tasks * shape.depth);
   }
@@ -79,13 +77,18 @@ struct Interval {
   bool is_gap;
 };
 
+/// Bands draw back from the edges of the grid as well. The two half gaps there, which come last, give the stage of
+/// gaps as much work for each thread as that of bands.
 std::vector<Interval> cut_axis(int extent, int bands) {
+  if (bands == 1) return {{{0, 0}, {extent, 0}, false}};
   std::vector<Interval> intervals;
   auto const border = [&](int i) { return static_cast<int>(std::int64_t{extent} * i / bands); };
   for (int i = 0; i < bands; ++i) {
-    intervals.push_back({{border(i), i == 0 ? 0 : +1}, {border(i + 1), i + 1 == bands ? 0 : -1}, false});
+    intervals.push_back({{border(i), +1}, {border(i + 1), -1}, false});
     if (i > 0) intervals.push_back({{border(i), -1}, {border(i), +1}, true});
   }
+  intervals.push_back({{0, 0}, {0, +1}, true});
+  intervals.push_back({{extent, -1}, {extent, 0}, true});
   return intervals;
 }
 
@@ -93,7 +96,6 @@ std::vector<Interval> cut_axis(int extent, int bands) {
 
 WavefrontPlan plan_wavefront(WavefrontJob const& job) {
   Shape const shape = best_shape(job);
-  if (std::getenv("TUNE_SHOW")) std::printf("[%d,%d]", shape.depth, shape.strip);
   WavefrontPlan plan{shape.depth, shape.strip, piece_bytes(job, shape) <= job.cache_bytes, {}};
   for (Interval const& along : cut_axis(job.extent[0], shape.bands[0])) {
     for (Interval const& across : cut_axis(job.extent[1], shape.bands[1])) {
@@ -106,7 +108,6 @@ WavefrontPlan plan_wavefront(WavefrontJob const& job) {
 }
 
 std::size_t cache_per_core() {
-  if (char const* tuned = std::getenv("TUNE_CACHE")) return std::atol(tuned);
   constexpr long usual = 512L * 1024;
   return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), usual) * 3 / 4;
 }
