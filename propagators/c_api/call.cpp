@@ -3,13 +3,15 @@
 #include <unistd.h>
 
 #include <cfenv>
+#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
 #include <future>
 #include <mutex>
-#include <semaphore>
+#include <queue>
 #include <thread>
+#include <utility>
 
 #include "core/error.hpp"
 #include "propagators/c_api/device.hpp"
@@ -17,6 +19,8 @@
 
 namespace undertow::c_api {
 namespace {
+
+thread_local bool on_engine_thread = false;
 
 /// Every call is computed on one thread of the library's own, one call at a time. Kokkos wants to be called from
 /// the thread that started it, and the caller's floating-point mode and OpenMP settings are never touched.
@@ -34,29 +38,37 @@ class EngineThread {
     require(is_alive(),
             "the library was in use before this process was forked, and its threads are gone; "
             "start worker processes with `spawn`");
-    std::scoped_lock const one_at_a_time(mutex_);
-    task_ = std::packaged_task<void()>(std::move(work));
-    std::future<void> done = task_.get_future();
-    posted_.release();
+    std::packaged_task<void()> task(std::move(work));
+    std::future<void> done = task.get_future();
+    {
+      std::scoped_lock const lock(mutex_);
+      tasks_.push(std::move(task));
+    }
+    posted_.notify_one();
     done.get();
   }
 
  private:
   EngineThread() {
     std::thread([this] {
+      on_engine_thread = true;
       std::fesetenv(FE_DFL_ENV);
-      for (;;) {
-        posted_.acquire();
-        std::packaged_task<void()> task = std::move(task_);
-        task();
-      }
+      for (;;) next_task()();
     }).detach();
+  }
+
+  std::packaged_task<void()> next_task() {
+    std::unique_lock lock(mutex_);
+    posted_.wait(lock, [&] { return !tasks_.empty(); });
+    std::packaged_task<void()> task = std::move(tasks_.front());
+    tasks_.pop();
+    return task;
   }
 
   pid_t process_ = getpid();
   std::mutex mutex_;
-  std::binary_semaphore posted_{0};
-  std::packaged_task<void()> task_;
+  std::condition_variable posted_;
+  std::queue<std::packaged_task<void()>> tasks_;
 };
 
 // Not a string, so that keeping a failure to allocate needs no allocation.
@@ -67,7 +79,7 @@ thread_local char last_error[1024];
 // Registered after CUDA has started, so that it runs before CUDA ends.
 void shut_down_at_exit() {
   std::atexit([] {
-    if (EngineThread::instance().is_alive()) EngineThread::instance().run(shut_down);
+    if (EngineThread::instance().is_alive() && !on_engine_thread) EngineThread::instance().run(shut_down);
   });
 }
 

@@ -117,6 +117,7 @@ void fill_with_nan(Call const& call, Extent const& extent) noexcept {
   if (call.device != Device::cuda) return;
   CurrentGpu const gpu(call.integer("device"));
   cudaMemsetAsync(extent.start, all_ones, extent.bytes, stream_of(call));
+  cudaStreamSynchronize(stream_of(call));
   cudaGetLastError();
 #endif
 }
