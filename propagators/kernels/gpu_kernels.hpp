@@ -33,6 +33,9 @@ struct HalfStepKernel {
   static constexpr int threads = 256, per_block = gpu_block / lanes;
   static constexpr int rows = has_axis(K::scheme, 1) ? 4 : 1, planes = threads / per_block / rows;
 
+  /// The pass waits on memory, so it gets as many teams as can share the registers without spilling much.
+  static constexpr int resident_teams = K::parts == 2 ? 2 : sizeof(Real) == 8 && rows > 1 && K::adjoint ? 3 : 4;
+
   Problem<Real> problem;
   Step step;
   unsigned columns = ceil_div(problem.cells[2], gpu_block), bands = ceil_div(problem.cells[1], rows);
@@ -97,8 +100,7 @@ void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, i
   using Kernel = HalfStepKernel<K, Electric>;
   static std::string const label = kernel_label(K::scheme, K::pass, Electric ? "ampere" : "faraday");
   Kernel const kernel{problem, problem.step(index)};
-  launch_teams<Kernel::threads, sizeof(Real) * K::parts == 4 ? 4 : 2>(space, label, kernel, kernel.teams(),
-                                                                      Kernel::threads);
+  launch_teams<Kernel::threads, Kernel::resident_teams>(space, label, kernel, kernel.teams(), Kernel::threads);
 }
 
 template <class K, class Real>

@@ -9,4 +9,3 @@ undertow_test(propagators
 
 target_link_libraries(propagators_tests PRIVATE tide_C ${CMAKE_DL_LIBS})
 target_compile_definitions(propagators_tests PRIVATE UNDERTOW_LIBRARY="libtide_C.so" UNDERTOW_SOURCE="${PROJECT_SOURCE_DIR}")
-set_source_files_properties(fiber_march.cpp PROPERTIES COMPILE_OPTIONS -O0)
