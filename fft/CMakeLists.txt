@@ -2,8 +2,7 @@
 undertow_library(fft_planning describe.cpp factorization.cpp launch.cpp schedule.cpp spec.cpp)
 target_compile_options(undertow_fft_planning PRIVATE $<$<CONFIG:Release>:-O1>)
 
-# Users of host.hpp link Undertow::fft. Users of plan.hpp and correlator.hpp link Kokkos::kokkos as well.
-undertow_library(fft host.cpp kernels/cpu.cpp)
+undertow_library(fft host.cpp plans.cpp kernels/cpu.cpp)
 target_link_libraries(undertow_fft PUBLIC undertow_fft_planning undertow_core PRIVATE Kokkos::kokkos)
 if(UNDERTOW_HAS_CUDA)
   target_sources(undertow_fft PRIVATE kernels/cuda_float.cpp kernels/cuda_double.cpp)

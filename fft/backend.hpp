@@ -5,11 +5,9 @@
 #include "core/kokkos.hpp"
 #include "fft/factorization.hpp"
 #include "fft/launch.hpp"
+#include "fft/space.hpp"
 
 namespace undertow::fft {
-
-template <class Space>
-inline constexpr Mapping natural_mapping = is_gpu<Space> ? Mapping::threads : Mapping::vectors;
 
 /// The kernels of one precision on one device. They are defined in kernels/stage_kernel.hpp and compiled into the
 /// library for float and double, with each device's natural mapping.

@@ -9,10 +9,6 @@
 
 namespace undertow::fft {
 
-/// A dense, row-major array that belongs to a plan.
-template <class T, class Space>
-using ArrayView = Kokkos::View<T*, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
-
 template <class Real, class Space, Mapping mapping>
 class Engine {
  public:
@@ -38,9 +34,6 @@ class Engine {
     }
   }
 
-  Engine(Engine&&) noexcept = default;
-  Engine& operator=(Engine&&) noexcept = default;
-
   [[nodiscard]] Schedule const& schedule() const { return schedule_; }
 
   template <class T>
@@ -49,13 +42,10 @@ class Engine {
     return ArrayView<T, Space>(reinterpret_cast<T*>(storage.data()), storage.size() / sizeof(T));
   }
 
-  template <class Scalar>
-  [[nodiscard]] ArrayView<Scalar, Space> input_view(Array array) const {
-    static_assert(std::is_same_v<Scalar, Half> || std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>);
+  [[nodiscard]] ArrayView<char, Space> input_bytes(Array array, Precision precision) const {
     Precision const planned = schedule_.spec.input_precision;
-    require(precision_of<Scalar> == planned, "the plan's ", name(array), " is ", name(planned), ", not ",
-            name(precision_of<Scalar>));
-    return view<Scalar>(array);
+    require(precision == planned, "the plan's ", name(array), " is ", name(planned), ", not ", name(precision));
+    return view<char>(array);
   }
 
   /// Runs a program on the first `count` items of the batch.

@@ -1,5 +1,6 @@
 #include "fft/host.hpp"
 
+#include "core/kokkos.hpp"
 #include "fft/correlator.hpp"
 #include "fft/plan.hpp"
 

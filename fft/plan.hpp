@@ -1,7 +1,10 @@
 // Batched, out-of-place transforms in one to three dimensions. spec.hpp has the definitions and the layouts.
 #pragma once
 
-#include "fft/engine.hpp"
+#include <memory>
+#include <string>
+
+#include "fft/space.hpp"
 
 namespace undertow::fft {
 
@@ -11,25 +14,29 @@ namespace undertow::fft {
 template <class Real, class Space = Kokkos::DefaultExecutionSpace, Mapping mapping = natural_mapping<Space>>
 class Plan {
  public:
-  Plan(Space const& space, Spec const& spec)
-      : engine_(space, schedule_transform(spec, Backend<Real, Space, mapping>::limits(space))) {}
+  Plan(Space const& space, Spec const& spec);
+  ~Plan();
+  Plan(Plan&&) noexcept;
+  Plan& operator=(Plan&&) noexcept;
 
   /// `Scalar` is the Spec's input precision.
   template <class Scalar = Real>
   [[nodiscard]] ArrayView<Scalar, Space> input() const {
-    return engine_.template input_view<Scalar>(Array::input);
+    return as_scalars<Scalar>(input_bytes(precision_of<Scalar>));
   }
-  [[nodiscard]] auto spectrum() const { return engine_.template view<Kokkos::complex<Real>>(Array::spectrum); }
-  [[nodiscard]] auto output() const { return engine_.template view<Real>(Array::output); }
+  [[nodiscard]] ArrayView<Kokkos::complex<Real>, Space> spectrum() const;
+  [[nodiscard]] ArrayView<Real, Space> output() const;
 
-  void forward(Space const& space) { engine_.run(space, 0, spec().batch); }
-  void inverse(Space const& space) { engine_.run(space, 1, spec().batch); }
+  void forward(Space const& space);
+  void inverse(Space const& space);
 
-  [[nodiscard]] Spec const& spec() const { return engine_.schedule().spec; }
-  [[nodiscard]] std::string describe() const { return fft::describe(engine_.schedule()); }
+  [[nodiscard]] Spec const& spec() const;
+  [[nodiscard]] std::string describe() const;
 
  private:
-  Engine<Real, Space, mapping> engine_;
+  [[nodiscard]] ArrayView<char, Space> input_bytes(Precision precision) const;
+
+  std::unique_ptr<Engine<Real, Space, mapping>> engine_;
 };
 
 }  // namespace undertow::fft

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/kokkos.hpp"
 #include "fft/correlator.hpp"
 #include "fft/plan.hpp"
 
