@@ -4,6 +4,7 @@
 string(TOUPPER ${UNDERTOW_BACKEND} backend)
 string(TOLOWER ${UNDERTOW_BACKEND} backend_folder)
 set(UNDERTOW_DEPS "${PROJECT_SOURCE_DIR}/.deps" CACHE PATH "Where a private Kokkos is kept")
+set(UNDERTOW_PRIVATE_KOKKOS ${UNDERTOW_DEPS}/kokkos-${backend_folder})
 
 if(NOT TARGET Kokkos::kokkos AND NOT backend STREQUAL "CUDA" AND NOT Kokkos_DIR)
   # Loading a package cannot be undone, so the installed one is looked at in a project of its own.
@@ -11,10 +12,10 @@ if(NOT TARGET Kokkos::kokkos AND NOT backend STREQUAL "CUDA" AND NOT Kokkos_DIR)
     COMMAND ${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/probe -B ${PROJECT_BINARY_DIR}/kokkos-probe
             -G ${CMAKE_GENERATOR} -DBACKEND=${backend} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
             "-DCMAKE_PREFIX_PATH=${CMAKE_PREFIX_PATH}" "-DKokkos_ROOT=${Kokkos_ROOT}"
-            "-DKokkosKernels_ROOT=${KokkosKernels_ROOT}"
+            "-DKokkosKernels_ROOT=${KokkosKernels_ROOT}" -DKERNELS=${UNDERTOW_TOOLS}
     RESULT_VARIABLE unsuitable OUTPUT_QUIET ERROR_QUIET)
   if(unsuitable)
-    set(Kokkos_ROOT ${UNDERTOW_DEPS}/kokkos-${backend_folder})
+    set(Kokkos_ROOT ${UNDERTOW_PRIVATE_KOKKOS})
     set(KokkosKernels_ROOT ${Kokkos_ROOT})
     message(STATUS "No installed Kokkos with ${UNDERTOW_BACKEND} and Kokkos Kernels: using ${Kokkos_ROOT}")
     execute_process(
@@ -27,7 +28,7 @@ endif()
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos REQUIRED)
 endif()
-if(NOT backend IN_LIST Kokkos_DEVICES)
+if(NOT Kokkos_ENABLE_${backend})
   message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has ${Kokkos_DEVICES}, not ${backend}. "
                       "Point CMAKE_PREFIX_PATH at one that has (see docs/building.md).")
 endif()
@@ -35,7 +36,7 @@ if(UNDERTOW_TOOLS AND NOT TARGET Kokkos::kokkoskernels)
   find_package(KokkosKernels REQUIRED)
 endif()
 
-if("CUDA" IN_LIST Kokkos_DEVICES)
+if(Kokkos_ENABLE_CUDA)
   set(UNDERTOW_HAS_CUDA ON)
 else()
   set(UNDERTOW_HAS_CUDA OFF)

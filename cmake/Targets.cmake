@@ -8,10 +8,10 @@ function(undertow_configure target)
   endif()
 endfunction()
 
-# undertow_library(name source...) makes undertow_<name>, known to consumers as Undertow::<name>.
+# undertow_library(name source...) makes undertow_<name>. Publish.cmake says which of them consumers see.
 # A library whose headers do not show Kokkos links it privately, so that its users are spared nvcc.
 function(undertow_library name)
   add_library(undertow_${name} STATIC ${ARGN})
-  add_library(Undertow::${name} ALIAS undertow_${name})
+  set_target_properties(undertow_${name} PROPERTIES EXPORT_NAME internal_${name})
   undertow_configure(undertow_${name})
 endfunction()

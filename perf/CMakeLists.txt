@@ -7,6 +7,4 @@ undertow_configure(propagators_benchmark)
 target_compile_definitions(propagators_benchmark PRIVATE UNDERTOW_COMMIT="${commit}")
 target_link_libraries(propagators_benchmark PRIVATE undertow_propagators Kokkos::kokkos benchmark::benchmark)
 
-if(UNDERTOW_TOOLS)
-  include(fft.cmake)
-endif()
+include(fft.cmake)

@@ -22,9 +22,15 @@ function(undertow_test name)
 endfunction()
 
 add_subdirectory(propagators)
+add_subdirectory(fft)
+
+# The examples check their own results. scripts/test-install also builds them against an install.
+foreach(example c)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
+endforeach()
+
 if(UNDERTOW_TOOLS)
   add_subdirectory(formats)
-  add_subdirectory(fft)
   add_subdirectory(scene)
   add_subdirectory(imaging)
   add_subdirectory(cli)

@@ -2,8 +2,9 @@ undertow_library(c_device device.cpp)
 target_link_libraries(undertow_c_device PRIVATE undertow_propagators Kokkos::kokkos)
 
 add_library(tide_C SHARED call.cpp entry_points.cpp plan_interface.cpp translate.cpp)
-add_library(Undertow::tide_C ALIAS tide_C)
 undertow_configure(tide_C)
+# Its users write C, and see none of our folders.
+set_target_properties(tide_C PROPERTIES INTERFACE_COMPILE_FEATURES "" INTERFACE_INCLUDE_DIRECTORIES "")
 target_link_libraries(tide_C PRIVATE undertow_c_device undertow_kernels Threads::Threads)
 set_source_files_properties(entry_points.cpp plan_interface.cpp translate.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
@@ -17,6 +18,4 @@ target_compile_definitions(tide_C PRIVATE UNDERTOW_CUDA_ARCHES="${arches}")
 # Its thread outlives every call, so the library is never unloaded.
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(tide_C PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined LINKER:-z,nodelete)
-set_target_properties(tide_C PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${exports}
-                      PUBLIC_HEADER tide_c.h)
-install(TARGETS tide_C LIBRARY PUBLIC_HEADER DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/undertow)
+set_target_properties(tide_C PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} LINK_DEPENDS ${exports})
