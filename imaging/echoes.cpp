@@ -67,7 +67,7 @@ Radargram regular_profile(Radargram radargram, Acquisition const& acquisition) {
 }
 
 double ground_wave_lag(Acquisition const& acquisition, double separation, double frequency, double velocity) {
-  double const delay = separation * (1 / velocity - 1 / scene::light_speed);
+  double const delay = separation * (1 / velocity - 1 / light_speed);
   return acquisition.ground_coupled && !acquisition.pulse_time && delay * frequency < 0.6 ? delay / 2 : 0;
 }
 

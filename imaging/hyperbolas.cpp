@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/constants.hpp"
 #include "core/error.hpp"
 #include "core/runtime.hpp"
 #include "imaging/curve_fit.hpp"
 #include "imaging/signal.hpp"
 #include "imaging/template_bank.hpp"
-#include "scene/constants.hpp"
 
 namespace undertow::imaging {
 namespace {
@@ -145,8 +145,7 @@ Target describe(Echoes const& echoes, Candidate const& found, std::vector<double
 }
 
 void check(HyperbolaSettings const& settings) {
-  require(settings.slowest >= 0.01e9 && settings.slowest < settings.fastest &&
-              settings.fastest <= 1.01 * scene::light_speed,
+  require(settings.slowest >= 0.01e9 && settings.slowest < settings.fastest && settings.fastest <= 1.01 * light_speed,
           "velocities from ", settings.slowest / 1e9, " to ", settings.fastest / 1e9,
           " m/ns are not a range within 0.01 to 0.3");
   require(settings.least_score > 0 && settings.least_score < 1, "the least score is ", settings.least_score,

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/constants.hpp"
 #include "core/error.hpp"
 #include "imaging/migration_methods.hpp"
 #include "imaging/processing.hpp"
 #include "imaging/signal.hpp"
-#include "scene/constants.hpp"
 
 namespace undertow::imaging {
 namespace {
@@ -40,7 +40,7 @@ void subtract_median_trace(Radargram& profile) {
 }  // namespace
 
 Section migrate(Radargram const& radargram, MigrationSettings const& settings) {
-  require(settings.velocity >= 0.01e9 && settings.velocity <= 1.01 * scene::light_speed, "the velocity is ",
+  require(settings.velocity >= 0.01e9 && settings.velocity <= 1.01 * light_speed, "the velocity is ",
           settings.velocity / 1e9, " m/ns, and must lie between 0.01 and 0.3");
   Radargram profile = regular_profile(radargram, settings.acquisition);
   double const frequency = dominant_frequency(profile);

@@ -5,10 +5,10 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/constants.hpp"
 #include "core/error.hpp"
 #include "core/runtime.hpp"
 #include "fft/host.hpp"
-#include "scene/constants.hpp"
 
 namespace undertow::imaging {
 namespace {
@@ -162,7 +162,7 @@ double pulse_time(Radargram const& radargram) {
     double const curvature = envelope[peak - 1] - 2.0 * envelope[peak] + envelope[peak + 1];
     if (curvature < 0) place += (envelope[peak - 1] - envelope[peak + 1]) / (2 * curvature);
   }
-  return place * radargram.dt - radargram.separation.value_or(0) / scene::light_speed;
+  return place * radargram.dt - radargram.separation.value_or(0) / light_speed;
 }
 
 void require_room(double traces, double samples) {

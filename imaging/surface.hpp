@@ -3,7 +3,7 @@
 #include <cmath>
 #include <complex>
 
-#include "scene/constants.hpp"
+#include "core/constants.hpp"
 
 namespace undertow::imaging {
 
@@ -12,7 +12,7 @@ namespace undertow::imaging {
 /// `sine` is that of the ray's angle from the vertical.
 template <class Real>
 std::complex<Real> surface_turn(Real sine, Real velocity) {
-  Real const ratio = velocity / static_cast<Real>(scene::light_speed);
+  Real const ratio = velocity / static_cast<Real>(light_speed);
   Real const critical_square = ratio < Real(0.99) ? ratio * ratio : Real(0.98);
   Real const below_one = sine * sine < 1 ? sine * sine : 1;
   Real const square = below_one > critical_square ? below_one : critical_square;

@@ -25,12 +25,13 @@ file(CONFIGURE OUTPUT ${generated}/built_kernels.hpp CONTENT [[
 ]] @ONLY)
 
 undertow_library(kernels ${cpu_kernels} kernels/march_plan.cpp kernels/wavefront_plan.cpp
-                 capabilities.cpp geometry.cpp material_table.cpp taps.cpp)
+                 absorber.cpp capabilities.cpp geometry.cpp interpolation.cpp material_table.cpp taps.cpp
+                 solver/budget.cpp solver/coupling_table.cpp solver/request.cpp solver/reversal.cpp solver/survey.cpp)
 target_include_directories(undertow_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)
 target_link_libraries(undertow_kernels PUBLIC undertow_core)
 set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 
-undertow_library(propagators passes/run_pass.cpp simulation.cpp)
+undertow_library(propagators passes/run_pass.cpp simulation.cpp solver/solver.cpp)
 target_link_libraries(undertow_propagators PUBLIC undertow_kernels undertow_storage PRIVATE Kokkos::kokkos)
 if(UNDERTOW_HAS_CUDA)
   target_sources(undertow_propagators PRIVATE ${gpu_kernels})

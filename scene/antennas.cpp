@@ -7,7 +7,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "scene/constants.hpp"
+#include "core/constants.hpp"
+#include "propagators/interpolation.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -23,27 +24,6 @@ Site site(Lattice const& lattice, Vector const& start, Vector const& step, int t
     result.position[axis] = interpolated ? start[axis] + trace * step[axis] : cells * lattice.spacing[axis];
   }
   return result;
-}
-
-struct Share {
-  int index;
-  double weight;
-};
-
-/// The weights that interpolate to a position, counted in cells. They are within 0.2 % down to 4 cells a wavelength.
-std::vector<Share> windowed_sinc(double position) {
-  constexpr int radius = 4;
-  constexpr double kaiser = 6.31;
-  if (std::abs(position - std::round(position)) < 1e-9) return {{round_index(position), 1}};
-  std::vector<Share> shares;
-  int const below = round_index(std::floor(position));
-  for (int index = below - radius + 1; index <= below + radius; ++index) {
-    double const x = index - position;
-    double const window =
-        std::cyl_bessel_i(0., kaiser * std::sqrt(1 - x * x / (radius * radius))) / std::cyl_bessel_i(0., kaiser);
-    shares.push_back({index, window * std::sin(std::numbers::pi * x) / (std::numbers::pi * x)});
-  }
-  return shares;
 }
 
 std::vector<Share> shares_along(int axis, Lattice const& lattice, Component component, Site const& site) {

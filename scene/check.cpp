@@ -6,11 +6,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/constants.hpp"
 #include "core/error.hpp"
 #include "propagators/simulation.hpp"
 #include "scene/absorber.hpp"
 #include "scene/antennas.hpp"
-#include "scene/constants.hpp"
 #include "scene/survey.hpp"
 
 namespace undertow::scene {

@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/runtime.hpp"
-#include "scene/constants.hpp"
+#include "propagators/solver/survey.hpp"
 #include "scene/keys.hpp"
 
 namespace undertow::scene {
@@ -18,7 +18,6 @@ int round_index(double value) {
 Lattice::Lattice(Scene const& scene) : spacing(scene.spacing) {
   count_cells(scene);
   fit_pml(scene.pml);
-  count_steps(scene);
   // The engine wants a flat axis in the middle, and is fastest with long rows, of which little is PML.
   int const longest = std::max({2, 1, 0}, [&](int a, int b) { return cells[a] < cells[b]; });
   turn_ = (flat_axis < 0 ? longest + 1 : flat_axis + 2) % 3;
@@ -27,6 +26,7 @@ Lattice::Lattice(Scene const& scene) : spacing(scene.spacing) {
     strides_[model_axis(engine_axis)] = stride;
     stride *= cells[model_axis(engine_axis)];
   }
+  count_steps(scene);
 }
 
 void Lattice::count_cells(Scene const& scene) {
@@ -59,11 +59,9 @@ void Lattice::fit_pml(AbsorbingLayer const& pml) {
 }
 
 void Lattice::count_steps(Scene const& scene) {
-  double sum = 0;
-  for (int axis = 0; axis < 3; ++axis) sum += axis == flat_axis ? 0 : 1 / (spacing[axis] * spacing[axis]);
-  double stiffness = 0;
-  for (int j = 1; j <= scene.order / 2; ++j) stiffness += std::abs(difference_weight(scene.order / 2, j));
-  vacuum_limit = 1 / (light_speed * stiffness * std::sqrt(sum));
+  Grid grid{scheme, scene.order, {}};
+  for (int axis = 0; axis < 3; ++axis) grid.axes[axis].spacing = spacing[model_axis(axis)];
+  vacuum_limit = stability_limit(grid);
   time_step = scene.time_step.value_or(scene.stability_factor * vacuum_limit);
   double const count = scene.samples ? *scene.samples : std::ceil(scene.time_window.value_or(0) / time_step) + 1;
   require(count <= most_samples && std::isnormal(time_step), scene.origin, ": the time window takes ", count,

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "propagators/absorber.hpp"
 #include "scene/description.hpp"
 #include "scene/shapes.hpp"
 #include "scene/substance.hpp"
@@ -53,19 +54,8 @@ struct Shot : Located {
   std::vector<Vector> sources, receivers;
 };
 
-/// A parameter of the absorbing layer as a power of the depth into it.
-struct Grading {
-  int power = 0;
-  bool reverse = false;
-  double min = 0;
-  std::optional<double> max;
-};
-
-struct AbsorbingLayer : Located {
+struct AbsorbingLayer : Located, LayerProfile {
   std::array<int, 6> cells{10, 10, 10, 10, 10, 10};
-  Grading alpha;
-  Grading kappa{0, false, 1, {}};
-  Grading sigma{4, false, 0, {}};
 };
 
 /// A part of the domain that is written to a file.

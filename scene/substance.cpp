@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "scene/constants.hpp"
+#include "core/constants.hpp"
 
 namespace undertow::scene {
 namespace {

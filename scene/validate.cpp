@@ -3,8 +3,8 @@
 #include <cmath>
 #include <set>
 
+#include "core/constants.hpp"
 #include "core/error.hpp"
-#include "scene/constants.hpp"
 #include "scene/keys.hpp"
 #include "scene/text.hpp"
 

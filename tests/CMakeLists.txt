@@ -9,19 +9,25 @@ target_link_libraries(undertow_test_main PUBLIC Catch2::Catch2 undertow_core)
 target_compile_options(undertow_test_main PRIVATE -O0)
 target_compile_definitions(undertow_test_main PRIVATE UNDERTOW_TEST_DATA="${UNDERTOW_TEST_DATA}")
 
+add_library(undertow_test_runtime STATIC support/runtime.cpp)
+undertow_configure(undertow_test_runtime)
+target_link_libraries(undertow_test_runtime PRIVATE undertow_core Kokkos::kokkos)
+target_compile_options(undertow_test_runtime PRIVATE -O0)
+
 # undertow_test(name SOURCES file... LIBRARIES target...) makes the program build/tests/<name>_tests.
 function(undertow_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
   add_executable(${name}_tests ${test_SOURCES})
   undertow_configure(${name}_tests)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  target_link_libraries(${name}_tests PRIVATE undertow_test_main ${test_LIBRARIES})
+  target_link_libraries(${name}_tests PRIVATE undertow_test_main undertow_test_runtime ${test_LIBRARIES})
   # Tests take longer to compile than to run.
   target_compile_options(${name}_tests PRIVATE -O1)
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
 
 add_subdirectory(propagators)
+add_subdirectory(solver)
 add_subdirectory(fft)
 
 # The examples check their own results. scripts/test-install also builds them against an install.

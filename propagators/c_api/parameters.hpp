@@ -3,12 +3,17 @@
 //     cb = dt / (e + sigma dt / 2)        ca = (e - sigma dt / 2) cb / dt        cq = dt / (mu0 mu)
 #pragma once
 
+#include <numbers>
+
 #include "core/constants.hpp"
 #include "core/dual.hpp"
 #include "core/executor.hpp"
 #include "propagators/c_api/call.hpp"
 
 namespace undertow::c_api {
+
+/// tide-GPR keeps the value that held before 2019.
+inline constexpr double tide_permeability = 4e-7 * std::numbers::pi;
 
 /// With a change of the parameters, also that of the coefficients.
 template <class Real>
@@ -39,7 +44,7 @@ struct PrepareMaterial {
     Dual<Real> const gain = Dual<Real>{dt, 0} / (stored + lost);
     ca[i] = decay.value;
     cb[i] = gain.value;
-    cq[i] = dt / (Real{vacuum_permeability} * mu[i]);
+    cq[i] = dt / (Real{tide_permeability} * mu[i]);
     if (dca != nullptr) dca[i] = decay.tangent, dcb[i] = gain.tangent;
   }
 };

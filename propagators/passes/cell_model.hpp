@@ -1,7 +1,7 @@
 // Lays a caller's coefficients out as a kernel's medium.
 #pragma once
 
-#include "propagators/material_table.hpp"
+#include "propagators/own_entries.hpp"
 #include "propagators/passes/run.hpp"
 #include "propagators/propagator.hpp"
 
@@ -49,22 +49,15 @@ struct LayCellModel {
 /// With the state q = P - gain E, a Debye pole is a pole of a material.
 template <class Real, int Block>
 struct LayDebyeModel {
-  static constexpr int granule = granule_of(Block);
-  Blocked<Real, Block> entries;
-  std::uint32_t* index;
+  OwnEntries<Real, Block> entries;
   ModelView<Real> model;
   DebyeModel<Real> debye;
   std::int64_t pole_stride;
   int fields, components;
 
   KOKKOS_FUNCTION void operator()(Place const& at, int /*item*/) const {
-    // Every granule has an entry of its own.
-    std::int64_t const entry =
-        std::int64_t{entries.layout.block(at.shot, at.k, at.y)} * (Block / granule) + at.x / granule;
-    if (at.x % granule == 0) index[entry] = entry * entries.items;
-    auto const table = [&](int item) -> Real& {
-      return entries.data[(entry * entries.items + item) * granule + at.x % granule];
-    };
+    entries.index_entry(at);
+    auto const table = [&](int item) -> Real& { return entries(at, item); };
     for (int field = 0; field < fields; ++field) table(2 * field) = 1;
     if (!model.is_active(at)) return;
 
@@ -94,22 +87,19 @@ Medium<Real> lay_medium(Propagator<Schedule> const& propagator, Run<Real> const&
   Layout const layout = propagator.geometry().layout();
   Box const all = propagator.geometry().box();
   int const media = run.model.per_shot ? run.shots : 1;
-  std::size_t const blocks = Geometry::blocks(layout, media);
   int const parts = medium_part_count(run.pass);
-  int const items = run.pass == Pass::materials ? table_items(scheme, 3 * run.debye.poles) : cell_medium_items(parts);
-  Blocked<Real, block> const coefficients{executor.template zeros<Real>("medium", blocks * items * block), layout,
-                                          items};
   ModelView<Real> const model(run);
 
   if (run.pass == Pass::materials) {
-    std::size_t const entries = blocks * (block / granule_of(block));
-    require_indexable(entries * items);
-    auto* const index = executor.template zeros<std::uint32_t>("medium_index", entries);
+    OwnEntries<Real, block> const table(executor, layout, media, table_items(scheme, 3 * run.debye.poles));
     for_each_cell<block>(executor, "lay_debye_model", media, all, 1,
-                         LayDebyeModel<Real, block>{coefficients, index, model, run.debye, run.grid.cells() * media,
+                         LayDebyeModel<Real, block>{table, model, run.debye, run.grid.cells() * media,
                                                     field_count(scheme), electric_count(scheme)});
-    return {coefficients.data, index, run.model.per_shot, run.debye.poles};
+    return {table.coefficients, table.index, run.model.per_shot, run.debye.poles};
   }
+  int const items = cell_medium_items(parts);
+  Blocked<Real, block> const coefficients{
+      executor.template zeros<Real>("medium", Geometry::blocks(layout, media) * items * block), layout, items};
   LayCellModel<Real, block> lay{coefficients, model, {}};
   std::copy_n(model.decay, parts, lay.sources);
   std::copy_n(model.gain, parts, lay.sources + parts);

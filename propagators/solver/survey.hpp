@@ -32,6 +32,21 @@ struct Survey {
   [[nodiscard]] int shots() const;
 };
 
+/// Cells [low, high) along each axis.
+struct CellRange {
+  Cell low{}, high{};
+
+  [[nodiscard]] constexpr bool contains(Cell const& cell) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (cell[axis] < low[axis] || cell[axis] >= high[axis]) return false;
+    }
+    return true;
+  }
+};
+
+/// The cells that have no edge and no face in an absorbing layer.
+CellRange interior(Grid const& grid);
+
 /// A point dipole along a component, at a position in metres from the grid's corner. Between the places of that
 /// component it is interpolated by a sinc in a Kaiser window (Hicks, 2002), to 0.2 % at 4 cells a wavelength.
 Antenna dipole(Grid const& grid, int shot, Field field, std::array<double, 3> const& position);

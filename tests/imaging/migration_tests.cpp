@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/constants.hpp"
 #include "imaging/hyperbolas.hpp"
 #include "imaging/processing.hpp"
 #include "imaging/signal.hpp"
-#include "scene/constants.hpp"
 #include "tests/imaging/profiles.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/files.hpp"
@@ -108,7 +108,7 @@ TEST_CASE("migration puts simulated wires within a cell of their place") {
                                              66);
   for (Migration const method : {Migration::stolt, Migration::kirchhoff}) {
     Section const section =
-        migrate(profile, {.method = method, .velocity = scene::light_speed / std::sqrt(6), .remove_background = true});
+        migrate(profile, {.method = method, .velocity = light_speed / std::sqrt(6), .remove_background = true});
     for (auto const& [position, depth] : {std::pair(0.5, 0.25), std::pair(0.96, 0.38)}) {
       Spot const spot = brightest(section, position - 0.2, position + 0.2);
       CAPTURE(method, spot.position, spot.depth);

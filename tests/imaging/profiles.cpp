@@ -7,11 +7,11 @@
 #include <fstream>
 #include <numeric>
 
+#include "core/constants.hpp"
 #include "imaging/processing.hpp"
 #include "imaging/signal.hpp"
 #include "scene/absorber.hpp"
 #include "scene/check.hpp"
-#include "scene/constants.hpp"
 #include "scene/job.hpp"
 #include "scene/random.hpp"
 #include "scene/scan_file.hpp"
@@ -21,7 +21,7 @@
 namespace undertow::test {
 namespace {
 
-using scene::light_speed;
+using light_speed;
 
 double weakest_echo(SeededScan const& scan) {
   Radargram const& radargram = scan.radargram;
@@ -91,7 +91,7 @@ SeededScan seeded_scan(std::uint64_t seed) {
   double const soil = random.uniform(4, 12);
   double const top = soil * random.uniform(0.7, 1.3);
   double const base = soil * (whole(0, 1) == 0 ? 0.6 : 1.6);
-  double const loss = random.uniform(0, 0.03) * 2 * std::numbers::pi * frequency * scene::vacuum_permittivity * soil;
+  double const loss = random.uniform(0, 0.03) * 2 * std::numbers::pi * frequency * vacuum_permittivity * soil;
   SeededScan scan{{}, 1 / frequency, light_speed / frequency / std::sqrt(soil), {}};
 
   // Lengths are in cells, 22 to a wavelength.

@@ -72,10 +72,6 @@ std::vector<Backend> backends(Grid const& grid, Precision precision) {
   return all;
 }
 
-std::vector<Device> devices() {
-  return is_built(Device::cuda) ? std::vector{Device::cpu, Device::cuda} : std::vector{Device::cpu};
-}
-
 template <class Real>
 void run_on(Backend backend, Run<Real> const& run, int threads) {
   if constexpr (std::is_same_v<Real, double>) {
@@ -88,21 +84,6 @@ void run_on(Backend backend, Run<Real> const& run, int threads) {
 
 template void run_on(Backend, Run<float> const&, int);
 template void run_on(Backend, Run<double> const&, int);
-
-std::vector<std::string> labels_during(std::function<void()> const& work) {
-  namespace tools = Kokkos::Tools::Experimental;
-  static std::vector<std::string> labels;
-  labels.clear();
-  auto const before = tools::get_callbacks();
-  tools::set_begin_parallel_for_callback(
-      [](char const* label, std::uint32_t, std::uint64_t*) { labels.emplace_back(label); });
-  tools::set_push_region_callback([](char const* label) { labels.emplace_back(label); });
-  tools::set_allocate_data_callback(
-      [](Kokkos::Tools::SpaceHandle, char const* label, void const*, std::uint64_t) { labels.emplace_back(label); });
-  work();
-  tools::set_callbacks(before);
-  return labels;
-}
 
 std::pmr::memory_resource* shared_memory() {
   // Never destroyed, since Kokkos is gone by then.

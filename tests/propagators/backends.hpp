@@ -1,13 +1,12 @@
 // Runs the same problem on every backend of this build.
 #pragma once
 
-#include <functional>
 #include <memory_resource>
 #include <string>
 #include <vector>
 
-#include "core/runtime.hpp"
 #include "propagators/passes/run.hpp"
+#include "tests/support/runtime.hpp"
 
 namespace undertow::test {
 
@@ -23,13 +22,8 @@ std::string name(Backend backend);
 /// Those that have kernels for the grid.
 std::vector<Backend> backends(Grid const& grid, Precision precision);
 
-std::vector<Device> devices();
-
 template <class Real>
 void run_on(Backend backend, Run<Real> const& run, int threads = 0);
-
-/// The labels of the kernels, views and regions that Kokkos Tools are shown during the work.
-std::vector<std::string> labels_during(std::function<void()> const& work);
 
 /// Memory that the host and every device can address.
 std::pmr::memory_resource* shared_memory();

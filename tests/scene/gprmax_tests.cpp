@@ -1,6 +1,6 @@
 // Reading gprMax's language. What its commands then do is tested with the shapes, the physics and the files.
+#include "core/constants.hpp"
 #include "scene/absorber.hpp"
-#include "scene/constants.hpp"
 #include "scene/job.hpp"
 #include "tests/scene/workshop.hpp"
 

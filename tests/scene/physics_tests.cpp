@@ -2,7 +2,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "scene/constants.hpp"
+#include "core/constants.hpp"
 #include "tests/scene/workshop.hpp"
 
 namespace undertow::test {

@@ -1,5 +1,5 @@
 // Results that gprMax stored, from the public data.
-#include "scene/constants.hpp"
+#include "core/constants.hpp"
 #include "scene/job.hpp"
 #include "storage/formats/hdf5.hpp"
 #include "tests/scene/workshop.hpp"

@@ -1,0 +1,30 @@
+// The filters of a perfectly matched layer, from its physical parameters.
+#pragma once
+
+#include <optional>
+
+#include "core/grid.hpp"
+
+namespace undertow {
+
+/// A parameter of the layer as a power of the depth into it.
+struct Grading {
+  int power = 0;
+  bool reverse = false;
+  double min = 0;
+  std::optional<double> max;
+};
+
+struct LayerProfile {
+  Grading alpha;
+  Grading kappa{0, false, 1, {}};
+  Grading sigma{4, false, 0, {}};  ///< without a max, the best for the ground
+};
+
+/// The filter that divides a derivative by kappa + sigma / (alpha + i w eps0), with the trapezoidal rule in time.
+Absorber stretch_filter(double alpha, double kappa, double sigma, double time_step);
+
+/// Makes the outer `cells` at one end of an axis absorb.
+void add_layer(Axis& axis, bool high, int cells, LayerProfile profile, double refractive_index, double time_step);
+
+}  // namespace undertow

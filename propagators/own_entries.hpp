@@ -1,0 +1,43 @@
+#pragma once
+
+#include "propagators/cells.hpp"
+#include "propagators/material_table.hpp"
+
+namespace undertow {
+
+/// A table of materials in which every granule has an entry of its own, so that a device can fill it cell by cell.
+template <class Real, int Block>
+struct OwnEntries {
+  static constexpr int granule = granule_of(Block);
+
+  Layout layout;
+  int items;
+  Real* coefficients = nullptr;
+  std::uint32_t* index = nullptr;
+
+  /// All zeros.
+  template <class Space>
+  OwnEntries(Executor<Space> const& executor, Layout const& of_cells, int media, int entry_items)
+      : layout(of_cells), items(entry_items) {
+    std::size_t const entries = Geometry::blocks(layout, media) * (Block / granule);
+    require_indexable(entries * items);
+    coefficients = executor.template zeros<Real>("medium", entries * items * granule);
+    index = executor.template zeros<std::uint32_t>("medium_index", entries);
+  }
+
+  /// Must be called for each cell.
+  KOKKOS_FUNCTION void index_entry(Place const& at) const {
+    if (at.x % granule == 0) index[entry(at)] = entry(at) * items;
+  }
+
+  KOKKOS_FUNCTION Real& operator()(Place const& at, int item) const {
+    return coefficients[(entry(at) * items + item) * granule + at.x % granule];
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FUNCTION std::int64_t entry(Place const& at) const {
+    return std::int64_t{layout.block(at.shot, at.k, at.y)} * (Block / granule) + at.x / granule;
+  }
+};
+
+}  // namespace undertow

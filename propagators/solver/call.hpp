@@ -1,0 +1,193 @@
+// Carries out a request, batch by batch.
+#pragma once
+
+#include "propagators/solver/footprint.hpp"
+
+namespace undertow {
+
+template <class Schedule>
+class SolverCall {
+ public:
+  using Space = typename Schedule::Space;
+  using Real = typename Schedule::Real;
+  static constexpr int block = Schedule::block;
+
+  SolverCall(Equipment<Schedule>& equipment, Request<Real> request, int widest)
+      : equipment_(equipment),
+        survey_(equipment.survey),
+        request_(std::move(request)),
+        footprint_{equipment, request_},
+        plan_(plan(widest)),
+        executor_{equipment.space, equipment.shared},
+        staging_(executor_),
+        ground_(stage_ground(executor_, survey_, request_, footprint_.poles())),
+        laid_(
+            lay_ground<block>(executor_, equipment.geometry, ground_, footprint_.pass(), request_.forward_parts == 2)),
+        wavelets_{staging_.read("wavelets", request_.model.wavelets),
+                  staging_.read("direction_wavelets", request_.direction.wavelets)},
+        forward_(equipment.space, equipment.forward, survey_, laid_, Sense::forward, request_.forward_parts),
+        backward_(equipment.space, equipment.backward, survey_, laid_, Sense::backward, request_.backward_parts),
+        pacer_(equipment.options.progress, (request_.backward_parts > 0 ? 2. : 1.) * survey_.steps + recomputed_steps(),
+               survey_.shots()) {
+    least_of(equipment.space, "wavelets", wavelets_[0], request_.model.wavelets.size(), Real{});
+    equipment.sources.take_gains(ground_);
+    equipment.receivers.take_gains(ground_);
+  }
+
+  [[nodiscard]] SolverPlan summary() const {
+    return {plan_.width, plan_.reversal.segments, recomputed_steps(), plan_.bytes};
+  }
+
+  void run() {
+    Imaging const imaging = footprint_.imaging();
+    Layout const layout = equipment_.geometry.layout();
+    int const items = imaging.items.count();
+    for (int part = 0; part < imaging.parts; ++part) {
+      totals_[part] = {
+          executor_.template zeros<Real>("totals_" + std::to_string(part), Geometry::blocks(layout, 1) * items * block),
+          layout, items};
+    }
+    wavelet_gradient_ = staging_.room("wavelet_gradient", request_.gradient.wavelets);
+
+    // A GPU is best served by even batches, and a CPU by a shot for each thread.
+    int const shots = survey_.shots();
+    int const width = is_gpu<Space> ? ceil_div(shots, ceil_div(shots, plan_.width)) : plan_.width;
+    for (int first = 0; first < shots; first += width) run_batch({first, std::min(width, shots - first)}, imaging);
+
+    staging_.deliver(wavelet_gradient_, request_.gradient.wavelets);
+    if (imaging.parts > 0) gather(imaging);
+    equipment_.space.fence();
+  }
+
+  void start(ShotRange shots) {
+    constexpr std::int64_t whole_rounds = 48, cells_per_run = is_gpu<Space> ? 5e9 : 2e8;
+    pacer_.begin_batch(shots.count, round_up(1 + cells_per_run / (survey_.grid.cells() * shots.count), whole_rounds));
+    std::array<Real const*, 2> signals = wavelets_;
+    for (Real const*& signal : signals) signal = of_sources(signal, shots);
+    bool const records = !request_.misfit.traces.empty() || !request_.misfit.tangents.empty();
+    forward_.start(shots, equipment_.sources, signals, records ? &equipment_.receivers : nullptr);
+  }
+
+  void step(int steps) {
+    require(steps >= 0 && steps <= survey_.steps - forward_.time(), "cannot take ", steps, " steps, as ",
+            survey_.steps - forward_.time(), " of the survey's are left");
+    pacer_.advance_to(forward_, forward_.time() + steps);
+    equipment_.space.fence();
+  }
+
+  void read(Field field, ArrayRef<Real> const& values) const {
+    Scheme const scheme = survey_.grid.scheme;
+    require(has_field(scheme, field), "the scheme ", name(scheme), " has no ", is_electric(field) ? 'E' : 'H',
+            " along axis ", axis_of(field));
+    check_array(values, "the array for the field", survey_.grid.cells(), "cells", device_of<Space>);
+    CopyCells<Real, block, Copy::out> copy{forward_.background().fields(), Strides::dense(survey_.grid)};
+    Real* const room = copy.arrays[field_index(scheme, field)] = staging_.room("field", values);
+    copy.run(executor_, 1, equipment_.geometry.box());
+    staging_.deliver(room, values);
+    equipment_.space.fence();
+  }
+
+ private:
+  BudgetPlan plan(int widest) {
+    check_arrays(request_, survey_, device_of<Space>);
+    int const width =
+        std::min(widest, busy_width(device_of<Space>, survey_.grid.cells(), equipment_.space.concurrency()));
+    BudgetPlan const chosen =
+        plan_budget(survey_.shots(), width, footprint_.samples(), footprint_, equipment_.options.memory_budget);
+    equipment_.prepare_for(chosen.bytes, 3 * request_.forward_parts + request_.backward_parts);
+    return chosen;
+  }
+
+  [[nodiscard]] int recomputed_steps() const { return plan_.reversal.recomputed * equipment_.options.sampling; }
+
+  template <class T>
+  [[nodiscard]] T* of_sources(T* all, ShotRange shots) const {
+    return all == nullptr ? nullptr : all + equipment_.sources.range(shots).first * survey_.steps;
+  }
+
+  template <class T>
+  [[nodiscard]] ArrayRef<T> of_receivers(ArrayRef<T> const& all, ShotRange shots) const {
+    auto const [first, end] = equipment_.receivers.range(shots);
+    return all.empty() ? all : all.slice(first * survey_.steps, (end - first) * survey_.steps);
+  }
+
+  void run_batch(ShotRange shots, Imaging const& imaging) {
+    start(shots);
+    if (imaging.parts == 0) {
+      turn(shots);
+    } else {
+      Imager<Schedule> imager(imaging, forward_, backward_, pacer_, plan_.reversal.stack);
+      imager.run(plan_.reversal, survey_.steps, [&] { turn(shots); });
+      for (int part = 0; part < imaging.parts; ++part) add_to_totals(totals_[part], imager.sums(part), shots.count);
+    }
+    if (wavelet_gradient_ == nullptr) return;
+    pacer_.advance_to(backward_, survey_.steps + 1);
+    backward_.collect(backward_.parts() - 1, of_sources(wavelet_gradient_, shots));
+  }
+
+  /// Ends the forward wave, hands over its traces, and starts the backward wave from their weights.
+  void turn(ShotRange shots) {
+    Misfit<Real> const& misfit = request_.misfit;
+    pacer_.advance_to(forward_, survey_.steps);
+    for (int part = 0; part < forward_.parts(); ++part) {
+      ArrayRef<Real> const traces = of_receivers(part == 0 ? misfit.traces : misfit.tangents, shots);
+      if (traces.empty()) continue;
+      Real* const room = staging_.room("signals_0", traces);
+      forward_.collect(part, room);
+      staging_.deliver(room, traces);
+    }
+    if (backward_.parts() == 0) return;
+
+    equipment_.space.fence();
+    if (misfit.weigh) misfit.weigh(equipment_.receivers.range(shots));
+    bool const is_gauss_newton = backward_.parts() < forward_.parts();
+    std::array<Real const*, 2> signals{
+        staging_.read("signals_0", of_receivers(is_gauss_newton ? misfit.weight_tangents : misfit.weights, shots))};
+    if (backward_.parts() == 2) signals[1] = staging_.read("signals_1", of_receivers(misfit.weight_tangents, shots));
+    backward_.start(shots, equipment_.receivers, signals, wavelet_gradient_ != nullptr ? &equipment_.sources : nullptr);
+  }
+
+  void add_to_totals(Blocked<Real, block> const& totals, Slice<Real, block> sums, int shots) const {
+    for (int shot = 0; shot < shots; ++shot, sums.data += std::int64_t{totals.layout.shot} * sums.items * block) {
+      for_each_spot<block>(executor_, "solver::add_shot", totals.layout, 1, sums.items,
+                           AddShot<Real, block>{slice_of(totals), sums});
+    }
+  }
+
+  void gather(Imaging const& imaging) const {
+    Parameters<Real> const& wanted = request_.gradient;
+    std::array const results{wanted.permittivity, wanted.conductivity, wanted.permeability, wanted.debye_strength,
+                             request_.illumination};
+    std::array<Real*, results.size()> rooms{};
+    for (std::size_t i = 0; i < results.size(); ++i)
+      rooms[i] = staging_.room("result_" + std::to_string(i), results[i]);
+    CellRange const known = imaging.in_layers ? CellRange{{}, equipment_.geometry.box().high} : interior(survey_.grid);
+    for_each_cell<block>(executor_, "solver::gather", 1, equipment_.geometry.box(), 1,
+                         GatherGradient<Real, block>{ground_,
+                                                     imaging.items,
+                                                     totals_[imaging.parts - 1],
+                                                     imaging.parts == 2 ? totals_[0] : Blocked<Real, block>{},
+                                                     {rooms[0], rooms[1], rooms[2], rooms[3]},
+                                                     rooms[4],
+                                                     known,
+                                                     static_cast<double>(imaging.sampling)});
+    for (std::size_t i = 0; i < results.size(); ++i) staging_.deliver(rooms[i], results[i]);
+  }
+
+  Equipment<Schedule>& equipment_;
+  Survey const& survey_;
+  Request<Real> request_;
+  Footprint<Schedule> footprint_;
+  BudgetPlan plan_;
+  Executor<Space> executor_;
+  Staging<Space, Real> staging_;
+  Ground<Real> ground_;
+  LaidGround<Real, block> laid_;
+  std::array<Real const*, 2> wavelets_;
+  Wave<Schedule> forward_, backward_;
+  Pacer pacer_;
+  Blocked<Real, block> totals_[2] = {};
+  Real* wavelet_gradient_ = nullptr;
+};
+
+}  // namespace undertow

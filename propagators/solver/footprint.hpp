@@ -1,0 +1,104 @@
+// The memory that a call takes on its device.
+#pragma once
+
+#include "propagators/solver/budget.hpp"
+#include "propagators/solver/equipment.hpp"
+#include "propagators/solver/imager.hpp"
+#include "propagators/solver/laying.hpp"
+
+namespace undertow {
+
+/// What follows from a request, before anything is allocated.
+template <class Schedule>
+struct Footprint {
+  using Real = typename Schedule::Real;
+  using Stage = Staging<typename Schedule::Space, Real>;
+  static constexpr int block = Schedule::block;
+
+  Equipment<Schedule> const& equipment;
+  Request<Real> const& request;
+
+  [[nodiscard]] Scheme scheme() const { return equipment.survey.grid.scheme; }
+
+  [[nodiscard]] int poles() const {
+    bool const idle = request.model.debye_strength.empty() && request.direction.debye_strength.empty() &&
+                      request.gradient.debye_strength.empty();
+    return idle ? 0 : static_cast<int>(equipment.survey.relaxation_times.size());
+  }
+
+  [[nodiscard]] Pass pass() const {
+    bool const magnetic = !request.model.permeability.empty() || equipment.sources.table().is_magnetic ||
+                          equipment.receivers.table().is_magnetic;
+    return scheme() == Scheme::tm && poles() == 0 && !magnetic ? Pass::forward : Pass::materials;
+  }
+
+  [[nodiscard]] Imaging imaging() const {
+    SolverOptions const& options = equipment.options;
+    return {{request.gradient.permeability.empty() ? electric_count(scheme()) : field_count(scheme()),
+             electric_count(scheme()), request.gradient.debye_strength.empty() ? 0 : poles(),
+             !request.illumination.empty()},
+            request.has_images() ? request.backward_parts : 0,
+            options.sampling,
+            options.gradient_in_layers && options.sampling == 1};
+  }
+
+  [[nodiscard]] int samples() const {
+    return request.has_images() ? ceil_div(equipment.survey.steps, equipment.options.sampling) : 0;
+  }
+
+  [[nodiscard]] BatchCosts operator()(int width) const {
+    Geometry const& geometry = equipment.geometry;
+    Imaging const images = imaging();
+    auto const array = [&](int shots, int items) { return Geometry::blocks(geometry.layout(), shots) * items * block; };
+    std::size_t state = array(width, field_count(scheme()) + electric_count(scheme()) * poles());
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!has_axis(scheme(), axis)) continue;
+      state += Geometry::blocks(geometry.memory_layout(axis), width) * memories_per_axis(scheme()) * block;
+    }
+    auto const pending = [&](int parts) { return parts == 2 ? array(width, field_count(scheme())) : 0; };
+    std::size_t const stretches =
+        images.in_layers ? images.parts * Stretch<Propagator<Schedule>>::size(geometry, width, images.items.fields) : 0;
+    std::size_t const slot = images.parts * array(width, images.items.fields);
+
+    std::size_t const copies = Schedule(equipment.survey.grid, pass()).needs_spare() ? 2 : 1;
+    std::size_t held = (request.forward_parts + request.backward_parts) *
+                       (copies * state + array(width, 1) / block + couplings(width));
+    held += pending(request.forward_parts) + pending(request.backward_parts) + stretches + staged(width);
+    held += array(1, medium_items(scheme(), pass(), poles())) + array(1, 1) / granule_of(block);
+    if (request.forward_parts == 2) held += array(1, scatterer_items(scheme(), poles()));
+    held += images.parts * (array(width, images.items.count()) + array(1, images.items.count()));
+
+    constexpr std::size_t real = sizeof(Real);
+    return {real * held,
+            {real * (request.forward_parts * state + pending(request.forward_parts) + stretches),
+             real * slot * images.slots_per_sample(), images.sampling == 1 ? real * slot : 0}};
+  }
+
+ private:
+  /// The series, taps and profiles of one propagator.
+  [[nodiscard]] std::size_t couplings(int width) const {
+    constexpr std::size_t per_tap = 8;
+    std::size_t const points = CouplingTable::widest(equipment.sources.table().first_point, width) +
+                               CouplingTable::widest(equipment.receivers.table().first_point, width);
+    std::size_t profiles = 0;
+    for (Axis const& axis : equipment.survey.grid.axes) profiles += 2 * profile_items * (axis.cells + block);
+    return points * (equipment.survey.steps + 1 + per_tap) + profiles;
+  }
+
+  [[nodiscard]] std::size_t staged(int width) const {
+    if (!is_gpu<typename Schedule::Space>) return 0;
+    std::size_t count = 0;
+    auto const add = [&](auto const&... arrays) { ((count += Stage::copies(arrays) ? arrays.size() : 0), ...); };
+    auto const add_all = [&](auto const& of) {
+      add(of.permittivity, of.conductivity, of.permeability, of.debye_strength, of.wavelets);
+    };
+    add_all(request.model);
+    add_all(request.direction);
+    add_all(request.gradient);
+    add(request.illumination);
+    return count + std::size_t{2} * equipment.survey.steps *
+                       CouplingTable::widest(equipment.receivers.table().first_antenna, width);
+  }
+};
+
+}  // namespace undertow

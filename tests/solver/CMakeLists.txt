@@ -1,0 +1,3 @@
+undertow_test(solver
+  SOURCES budget_test.cpp derivative_test.cpp interface_test.cpp
+  LIBRARIES undertow_propagators)
