@@ -45,12 +45,12 @@ Grading read_grading(Command& command) {
 
 void read_pml_cfs(Command& command, Reader& reader) {
   AbsorbingLayer& pml = reader.scene.pml;
-  pml = {{command.origin()}, pml.cells, read_grading(command), read_grading(command), read_grading(command)};
+  pml = {{command.origin()}, {read_grading(command), read_grading(command), read_grading(command)}, pml.cells};
   if (pml.sigma.max == 0.) pml.sigma.max.reset();
   require(++reader.pml_terms <= 2, command.origin(), ": may be given at most twice");
   if (reader.pml_terms == 2) {
     // Either term alone may absorb badly.
-    pml = {{command.origin()}, pml.cells, {}};
+    pml = {{command.origin()}, {}, pml.cells};
     reader.scene.warnings.push_back(command.origin() +
                                     ": a second-order PML is not available; the default first-order one is used");
   }
