@@ -48,7 +48,6 @@ struct BlockRuns {
     for (std::int64_t shared = layout.origin + first; shared < layout.origin + end; ++shared) {
       for (int item = 0; item < items; ++item) {
 #pragma GCC ivdep
-#pragma GCC unroll 1
         for (int lane = 0; lane < Block; ++lane) own(Spot{shared + index * layout.shot, shared, lane}, item);
       }
     }

@@ -21,7 +21,6 @@
 namespace undertow::test {
 namespace {
 
-using light_speed;
 
 double weakest_echo(SeededScan const& scan) {
   Radargram const& radargram = scan.radargram;
