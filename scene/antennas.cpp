@@ -58,6 +58,10 @@ std::vector<Tap> loop_taps(Lattice const& lattice, std::vector<Tap> const& edges
 
 }  // namespace
 
+Site site_at(Scene const& scene, Lattice const& lattice, Vector const& position) {
+  return site(lattice, position, {}, 0, scene.placement == Placement::exact);
+}
+
 Site source_site(Scene const& scene, Lattice const& lattice, std::size_t source, int trace) {
   bool const listed = !scene.shots.empty() && !scene.shots[trace].sources.empty();
   return site(lattice, listed ? scene.shots[trace].sources[source] : scene.sources[source].position, scene.source_step,

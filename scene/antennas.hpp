@@ -18,6 +18,9 @@ struct Site {
   bool interpolated;
 };
 
+/// Of a dipole or a receiver that the scene does not list.
+Site site_at(Scene const& scene, Lattice const& lattice, Vector const& position);
+
 Site source_site(Scene const& scene, Lattice const& lattice, std::size_t source, int trace);
 Site receiver_site(Scene const& scene, Lattice const& lattice, std::size_t receiver, int trace);
 

@@ -18,26 +18,13 @@ Variation const& variation_of(Scene const& scene) {
   return *scene.dataset;
 }
 
-/// Changes if anything does that the results follow from. The hash is FNV-1a.
-std::string fingerprint(Job const& job, Scene const& scene) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  auto const add = [&](std::string const& bytes) {
-    for (unsigned char const byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
-  };
-  add(job.text);
-  for (fs::path const& input : input_files(scene)) {
-    if (input != scene.inputs.front()) add(read_bytes(input));
-  }
-  return fmt::format("{:016x} {} {}", hash, scene.trace_count(), UNDERTOW_VERSION);
-}
-
 /// Gives every array its place, so that a run that is killed can leave nothing but values unwritten.
 void lay_out_file(hdf5::Group& root, Job const& job, Model const& first) {
   Scene const& scene = first.scene;
   Lattice const& lattice = first.lattice();
   std::size_t const count = variation_of(scene).count;
   root.set_text("undertow_job", job.text);
-  root.set_text("undertow_fingerprint", fingerprint(job, scene));
+  root.set_text("undertow_fingerprint", fingerprint(job.text, scene));
   write_survey_header(root, scene, lattice);
   for (Channel const& channel : channels(scene, lattice)) {
     if (!lattice.has(channel.component)) continue;
@@ -101,8 +88,6 @@ std::vector<std::string> check_dataset(Job const& job, Device device) {
   return warnings;
 }
 
-fs::path partial_file(fs::path const& file) { return fs::path(file) += ".partial"; }
-
 DatasetRun run_dataset(Job const& job, fs::path const& file, SurveyOptions const& options) {
   Model const first(job.draw(0).scene);
   int const count = variation_of(first.scene).count;
@@ -119,7 +104,7 @@ DatasetRun run_dataset(Job const& job, fs::path const& file, SurveyOptions const
   {
     hdf5::Group root = hdf5::Group::open_for_update(partial);
     require(root.has_attribute("undertow_fingerprint") &&
-                root.text("undertow_fingerprint") == fingerprint(job, first.scene),
+                root.text("undertow_fingerprint") == fingerprint(job.text, first.scene),
             partial.string(), ": is the unfinished work of another job or version; delete it, or name another output");
     run.resumed = root.read<std::int32_t>("scenes_done").values.at(0);
     for (int done = run.resumed; done < count;) {

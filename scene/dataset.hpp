@@ -2,15 +2,13 @@
 #pragma once
 
 #include "scene/job.hpp"
+#include "scene/resume.hpp"
 #include "scene/survey.hpp"
 
 namespace undertow::scene {
 
 /// Builds and checks every scene. Returns the warnings of the first that has any, and a count of such scenes.
 std::vector<std::string> check_dataset(Job const& job, Device device);
-
-/// Where a data set grows until it is whole.
-std::filesystem::path partial_file(std::filesystem::path const& file);
 
 struct DatasetRun {
   int resumed = 0;  ///< scenes that an earlier run had finished

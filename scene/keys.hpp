@@ -254,6 +254,73 @@ void keys(Is<Variation> auto& variation, auto&& key) {
   key("parameters", variation.parameters, allowed, "Drawn anew for each scene, from the job's seed");
 }
 
+void keys(Is<Span> auto& span, auto&& key) { span_keys(span, key); }
+
+void keys(Is<AirShots> auto& shots, auto&& key) {
+  key("file", shots.file, needed, "Traces through air, recorded with the same settings");
+  key("distances", shots.distances, needed.from(0), "Between the antennas (m): one for each trace, or one for all");
+}
+
+void keys(Is<MeasuredData> auto& data, auto&& key) {
+  key("file", data.file, needed, "An instrument's file, or a scan with the job's antennas");
+  key("channel", data.channel, allowed, "Of an instrument's file; by default the first");
+  key("geometry", data.geometry, allowed,
+      "A table of each trace's antennas; by default they are where the job has them");
+  key("source_line", data.source_line, allowed, "Along which a .tlf table measures the fixed antenna");
+  key("receiver_line", data.receiver_line, allowed, "Along which a .tlf table measures the moving antenna");
+  key("time_zero", data.time_zero, allowed, "When in the traces the pulse begins to leave the transmitter (s)");
+  key("air_shots", data.air_shots, allowed, "Give the time zero");
+  key("to_2d", data.to_2d, allowed, "Whether traces of point antennas are turned into those of lines");
+}
+
+void keys(Is<SyntheticData> auto& data, auto&& key) {
+  key("shapes", data.shapes, needed, "Laid over the job's own, they make the true ground");
+  key("noise", data.noise, allowed.from(0), "White, as a share of the root mean square of all traces");
+}
+
+void keys(Is<Unknown> auto& unknown, auto&& key) {
+  key("free", unknown.free, allowed, "Whether it may change");
+  key("bounds", unknown.bounds, allowed.from(0), "By default 1 to 81 for permittivity, and 0 to 1 S/m");
+  key("scale", unknown.scale, allowed.positive(), "Of its changes, against those that scatter as much");
+  key("smoothness", unknown.smoothness, allowed.from(0), "Weight of the mean squared slope of its change");
+  key("total_variation", unknown.total_variation, allowed.from(0), "Weight of the mean absolute slope of its change");
+}
+
+void keys(Is<Mute> auto& mute, auto&& key) {
+  key("velocity", mute.velocity, allowed.positive(), "Delays both times by the offset over this (m/s)");
+  key("before", mute.before, allowed, "Silences what comes sooner than this after the pulse begins (s)");
+  key("after", mute.after, allowed, "Silences what comes later than this (s)");
+}
+
+void keys(Is<Stage> auto& stage, auto&& key) {
+  key("iterations", stage.iterations, allowed.from(0).up_to(100'000), "At most so many");
+  key("band", stage.band, allowed.from(0), "The frequencies that pass whole (Hz); an octave beyond, nothing does");
+  key("misfit", stage.misfit, allowed, "In place of the inversion's");
+  key("smoothing", stage.smoothing, allowed.from(0), "The reach of each update (m); by default 1/8 of a wavelength");
+}
+
+void keys(Is<InversionPlan> auto& plan, auto&& key) {
+  key("data", plan.data, allowed, "The traces to fit; give this or synthetic");
+  key("synthetic", plan.synthetic, allowed, "Simulates the traces to fit");
+  key("offsets", plan.offsets, allowed.from(0), "Only traces within this range of distances are used (m)");
+  key("least_signal", plan.least_signal, allowed.from(0), "Only traces whose peak is this many times their noise");
+  key("hold_out", plan.hold_out, allowed.from(0), "Every so-many-th gather is not fitted, but predicted; 0 for none");
+  key("mute", plan.mute, allowed, "The times that count");
+  key("balance", plan.balance, allowed, "Whether weak traces weigh as much as strong ones");
+  key("misfit", plan.misfit, allowed, "How traces are compared");
+  key("permittivity", plan.permittivity, allowed, "How it may change");
+  key("conductivity", plan.conductivity, allowed, "How it may change");
+  key("fixed", plan.fixed, allowed, "Boxes that keep their values, as air and the PML always do");
+  key("mask", plan.mask, allowed, "Cells keep their values where this is 0");
+  key("traveltime_start", plan.traveltime_start, allowed, "Whether first arrivals are fitted first");
+  key("estimate_wavelet", plan.estimate_wavelet, allowed, "Before each stage; by default for an instrument's file");
+  key("stages", plan.stages, allowed, "Run in this order, usually with rising bands");
+  key("optimiser", plan.optimiser, allowed, "linear is least-squares migration in the starting model");
+  key("illumination", plan.illumination, allowed, "Whether updates make up for weak fields");
+  key("sampling", plan.sampling, allowed, "Which steps a gradient sums; nyquist is faster, and no longer exact");
+  key("memory", plan.memory, allowed.positive().up_to(1e6), "Of the device (GiB); by default 3/4 of what is free");
+}
+
 void keys(Is<Scene> auto& scene, auto&& key) {
   key("title", scene.title, allowed, "For outputs and pictures");
   key("size", scene.size, needed.positive(), "Of the domain (m); an axis of one cell makes the model 2D");
@@ -282,6 +349,7 @@ void keys(Is<Scene> auto& scene, auto&& key) {
   key("geometry_views", scene.geometry_views, allowed, "Materials for ParaView");
   key("voxel_exports", scene.voxel_exports, allowed, "Parts of the model, as files that a voxels shape reads");
   key("dataset", scene.dataset, allowed, "Makes the job a set of random scenes");
+  key("inversion", scene.inversion, allowed, "For `undertow invert`, which starts from the job's shapes");
   key("output_folder", scene.output_folder, allowed, "By default the job's own");
   key("threads", scene.threads, allowed.from(0), "At most this many; 0 takes all");
   key("messages", scene.messages, allowed, "Whether a summary is printed");

@@ -7,6 +7,7 @@
 
 #include "propagators/absorber.hpp"
 #include "scene/description.hpp"
+#include "scene/inversion_plan.hpp"
 #include "scene/shapes.hpp"
 #include "scene/substance.hpp"
 #include "scene/waveform.hpp"
@@ -118,6 +119,7 @@ struct Scene : Located {
   std::vector<GeometryView> geometry_views;
   std::vector<Excerpt> voxel_exports;
   std::optional<Variation> dataset;
+  std::optional<InversionPlan> inversion;
 
   std::filesystem::path output_folder;
   int threads = 0;

@@ -83,6 +83,36 @@ void validate_shots(Scene const& scene) {
   }
 }
 
+void validate(MeasuredData const& data, Scene const& scene) {
+  require(!data.time_zero || !data.air_shots, data.origin, ": give either time_zero or air_shots");
+  bool const one_pair = scene.sources.size() == 1 && scene.receivers.size() == 1 &&
+                        scene.receivers[0].outputs.size() == 1 && scene.trace_count() == 1;
+  require(data.geometry.empty() || one_pair, data.origin,
+          ": with a geometry table, the job has one source and one receiver of one output, which the table moves");
+}
+
+void validate(InversionPlan const& plan, Scene const& scene) {
+  auto const require_order = [](auto const& range, std::string const& origin, char const* name) {
+    require(!range || (*range)[0] < (*range)[1], origin, ": ", name, " must rise from the first value to the second");
+  };
+  require(plan.data.has_value() != plan.synthetic.has_value(), plan.origin, ": give either data or synthetic");
+  if (plan.data) validate(*plan.data, scene);
+  require(!scene.dataset, plan.origin, ": a data set cannot be inverted");
+  require(!plan.stages.empty(), plan.origin, ": has no stage");
+  require(plan.hold_out != 1, plan.origin, ": a hold_out of 1 leaves nothing to fit");
+  require(plan.permittivity.free || plan.conductivity.free, plan.origin, ": has no free property");
+  require(plan.permittivity.free || !plan.traveltime_start, plan.origin, ": traveltimes need a free permittivity");
+  require(!plan.permittivity.bounds || (*plan.permittivity.bounds)[0] >= 1, plan.permittivity.origin,
+          ": the lower bound must be at least 1");
+  require(!plan.mute.before || !plan.mute.after || *plan.mute.before < *plan.mute.after, plan.mute.origin,
+          ": leaves no time between before and after");
+  require_order(plan.offsets, plan.origin, "offsets");
+  for (Unknown const* unknown : {&plan.permittivity, &plan.conductivity}) {
+    require_order(unknown->bounds, unknown->origin, "bounds");
+  }
+  for (Stage const& stage : plan.stages) require_order(stage.band, stage.origin, "the band");
+}
+
 }  // namespace
 
 void validate(std::vector<Substance> const& materials) { for_each_leaf(materials, "", allowed, "", check_range); }
@@ -129,6 +159,7 @@ void validate(Scene const& scene) {
     require(distinct.size() == receiver.outputs.size(), receiver.origin, ": names an output twice");
   }
   validate_shots(scene);
+  if (scene.inversion) validate(*scene.inversion, scene);
   require(!scene.dataset || (scene.snapshots.empty() && scene.geometry_views.empty() && scene.voxel_exports.empty()),
           scene.origin, ": a data set has no snapshots, geometry_views or voxel_exports; its models are in its file");
   for (Snapshot const& snapshot : scene.snapshots) {

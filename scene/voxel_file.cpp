@@ -219,6 +219,8 @@ class MaterialList {
   std::vector<Substance> materials_;
 };
 
+}  // namespace
+
 Array<double> read_property(ArrayFile const& source, char const* what, double least, Lattice const& lattice,
                             std::string const& origin) {
   std::string const where = fmt::format("{}: {}", origin, source.file.string());
@@ -235,8 +237,6 @@ Array<double> read_property(ArrayFile const& source, char const* what, double le
   }
   return array;
 }
-
-}  // namespace
 
 bool lay_voxel_file(VoxelFile const& file, Voxels& voxels) {
   return ImportedVoxels(file, voxels.lattice()).lay(voxels, file.average);

@@ -6,11 +6,16 @@
 #pragma once
 
 #include "scene/voxels.hpp"
+#include "storage/formats/array.hpp"
 
 namespace undertow::scene {
 
 /// Returns whether any cell was in the domain.
 bool lay_voxel_file(VoxelFile const& file, Voxels& voxels);
+
+/// An array of cells with the axes x, y and z, of which a 2D model's may leave out the flat one.
+Array<double> read_property(ArrayFile const& source, char const* what, double least, Lattice const& lattice,
+                            std::string const& origin);
 
 void lay_arrays(PropertyArrays const& arrays, Voxels& voxels);
 

@@ -6,8 +6,8 @@
 
 #include "core/error.hpp"
 #include "fft/host.hpp"
+#include "scene/number_table.hpp"
 #include "scene/text.hpp"
-#include "storage/formats/files.hpp"
 
 namespace undertow::scene {
 
@@ -15,36 +15,18 @@ using std::numbers::pi;
 using std::numbers::sqrt2;
 
 WaveletTable::WaveletTable(std::filesystem::path const& file) {
-  std::string const text = read_text(file);
-  std::size_t clock = 0;
-  int number = 0;
-  for (std::string_view const line : split_lines(text)) {
-    ++number;
-    std::vector<std::string_view> const cells = split(line, " \t,;\"");
-    if (cells.empty() || line.starts_with('#')) continue;
-    if (names.empty()) {
-      require(!parse_number(cells[0]), file.string(), ":", number, ": the first row must name the columns");
-      names.assign(cells.begin(), cells.end());
-      columns.resize(names.size());
-      clock = std::ranges::find(names, "time", lower_case) - names.begin();
-      continue;
-    }
-    require(cells.size() == names.size(), file.string(), ":", number, ": has ", cells.size(), " values under ",
-            names.size(), " names in the first row",
-            cells.size() > names.size() && line.find(',') != line.npos ? "; decimals take a point, not a comma" : "");
-    for (std::size_t column = 0; column < cells.size(); ++column) {
-      std::optional<double> const value = parse_number(cells[column]);
-      if (!value) fail(file.string(), ":", number, ": '", cells[column], "' is not a finite number");
-      require(column != clock || columns[clock].empty() || *value > columns[clock].back(), file.string(), ":", number,
-              ": the times must rise");
-      columns[column].push_back(*value);
-    }
+  NumberTable table(file);
+  require(table.lines.size() >= 2, file.string(), ": needs a row of names and two rows of values");
+  std::vector<double> const* const clock = table.find("time");
+  for (std::size_t column = 0; column < table.names.size(); ++column) {
+    if (&table.columns[column] == clock) continue;
+    names.push_back(table.names[column]);
+    columns.push_back(std::move(table.columns[column]));
   }
-  require(!columns.empty() && columns[0].size() >= 2, file.string(), ": needs a row of names and two rows of values");
-  if (clock == names.size()) return;
-  times = std::move(columns[clock]);
-  names.erase(names.begin() + static_cast<std::ptrdiff_t>(clock));
-  columns.erase(columns.begin() + static_cast<std::ptrdiff_t>(clock));
+  if (clock == nullptr) return;
+  times = *clock;
+  auto const stall = std::ranges::adjacent_find(times, std::greater_equal());
+  if (stall != times.end()) fail(file.string(), ":", table.lines[stall - times.begin() + 1], ": the times must rise");
 }
 
 Signal::Signal(Waveform waveform, double time_step) : waveform_(std::move(waveform)), time_step_(time_step) {

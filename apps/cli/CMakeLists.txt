@@ -12,6 +12,8 @@ add_executable(undertow
   figure.cpp
   hyperbolas.cpp
   info.cpp
+  inversion_figures.cpp
+  invert.cpp
   main.cpp
   migrate.cpp
   model_input.cpp
@@ -25,7 +27,7 @@ add_executable(undertow
 )
 undertow_configure(undertow)
 set_target_properties(undertow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_link_libraries(undertow PRIVATE undertow_profiles nlohmann_json::nlohmann_json)
+target_link_libraries(undertow PRIVATE undertow_inversion undertow_profiles nlohmann_json::nlohmann_json)
 target_link_libraries(undertow PRIVATE undertow_scene undertow_formats CLI11::CLI11 fmt::fmt PkgConfig::Cairo)
 target_compile_options(undertow PRIVATE $<$<CONFIG:Release>:-O1>)
 # Parsing a command line takes no time, and optimising CLI11 takes half a minute.

@@ -11,13 +11,15 @@ Command plot_command();
 Command process_command();
 Command hyperbolas_command();
 Command migrate_command();
+Command invert_command();
 Command schema_command();
 Command capabilities_command();
 
 std::vector<Command> all_commands() {
   return {
-      simulate_command(), check_command(),      convert_command(), info_command(),   plot_command(),
-      process_command(),  hyperbolas_command(), migrate_command(), schema_command(), capabilities_command(),
+      simulate_command(), check_command(),   convert_command(),      info_command(),
+      plot_command(),     process_command(), hyperbolas_command(),   migrate_command(),
+      invert_command(),   schema_command(),  capabilities_command(),
   };
 }
 

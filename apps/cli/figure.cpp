@@ -88,6 +88,13 @@ double sample(Image const& image, std::size_t x, std::size_t y, std::size_t widt
   return sum / static_cast<double>((columns[1] - columns[0]) * (rows[1] - rows[0]));
 }
 
+struct Destroy {
+  void operator()(cairo_surface_t* surface) const { cairo_surface_destroy(surface); }
+  void operator()(cairo_t* context) const { cairo_destroy(context); }
+};
+using Surface = std::unique_ptr<cairo_surface_t, Destroy>;
+using Context = std::unique_ptr<cairo_t, Destroy>;
+
 class Canvas {
  public:
   explicit Canvas(Figure const& figure) : figure_(figure) {
@@ -191,13 +198,7 @@ class Canvas {
     }
   }
 
-  void write(std::filesystem::path const& path) {
-    PendingFile pending(path);
-    cairo_status_t status = cairo_status(pen());
-    if (status == CAIRO_STATUS_SUCCESS) status = cairo_surface_write_to_png(surface_.get(), pending.path().c_str());
-    require(status == CAIRO_STATUS_SUCCESS, path.string(), ": cannot be written: ", cairo_status_to_string(status));
-    pending.commit();
-  }
+  [[nodiscard]] cairo_surface_t* surface() const { return surface_.get(); }
 
  private:
   cairo_t* pen() { return context_.get(); }
@@ -273,8 +274,8 @@ class Canvas {
 
   Figure const& figure_;
   int width_ = widest_panel, height_ = tallest_panel;
-  std::unique_ptr<cairo_surface_t, decltype(&cairo_surface_destroy)> surface_{nullptr, cairo_surface_destroy};
-  std::unique_ptr<cairo_t, decltype(&cairo_destroy)> context_{nullptr, cairo_destroy};
+  Surface surface_;
+  Context context_;
 };
 
 }  // namespace
@@ -294,13 +295,34 @@ std::array<double, 2> symmetric_range(std::vector<float> const& values, double f
   return {-*rank, *rank};
 }
 
-void write_png(std::filesystem::path const& path, Figure const& figure) {
-  Canvas canvas(figure);
-  canvas.draw_image();
-  canvas.draw_overlays();
-  canvas.draw_axes();
-  canvas.draw_legend();
-  canvas.write(path);
+void write_png(std::filesystem::path const& path, std::vector<Figure> const& figures, std::size_t columns) {
+  std::vector<Canvas> canvases(figures.begin(), figures.end());
+  std::vector<int> tops{0};
+  for (std::size_t n = 0; n < canvases.size(); ++n) {
+    canvases[n].draw_image();
+    canvases[n].draw_overlays();
+    canvases[n].draw_axes();
+    canvases[n].draw_legend();
+    if (n % columns == 0) tops.push_back(0);
+    tops.back() = std::max(tops.back(), tops[n / columns] + cairo_image_surface_get_height(canvases[n].surface()));
+  }
+  int const width = cairo_image_surface_get_width(canvases[0].surface());
+  Surface const sheet(cairo_image_surface_create(CAIRO_FORMAT_RGB24, width * static_cast<int>(columns), tops.back()));
+  Context const pen(cairo_create(sheet.get()));
+  cairo_set_source_rgb(pen.get(), 1, 1, 1);
+  cairo_paint(pen.get());
+  for (std::size_t n = 0; n < canvases.size(); ++n) {
+    cairo_set_source_surface(pen.get(), canvases[n].surface(), static_cast<double>(n % columns * width),
+                             tops[n / columns]);
+    cairo_paint(pen.get());
+  }
+  PendingFile pending(path);
+  cairo_status_t status = cairo_status(pen.get());
+  if (status == CAIRO_STATUS_SUCCESS) status = cairo_surface_write_to_png(sheet.get(), pending.path().c_str());
+  require(status == CAIRO_STATUS_SUCCESS, path.string(), ": cannot be written: ", cairo_status_to_string(status));
+  pending.commit();
 }
+
+void write_png(std::filesystem::path const& path, Figure const& figure) { write_png(path, {figure}, 1); }
 
 }  // namespace undertow::cli

@@ -58,4 +58,7 @@ std::array<double, 2> symmetric_range(std::vector<float> const& values, double f
 
 void write_png(std::filesystem::path const& path, Figure const& figure);
 
+/// Several in one picture, row by row.
+void write_png(std::filesystem::path const& path, std::vector<Figure> const& figures, std::size_t columns);
+
 }  // namespace undertow::cli

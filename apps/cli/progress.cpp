@@ -15,7 +15,9 @@ constexpr char const* wipe_line = "\r\033[K";
 
 Progress::Progress() : on_terminal_(isatty(STDERR_FILENO) == 1) {}
 
-Progress::~Progress() {
+Progress::~Progress() { wipe(); }
+
+void Progress::wipe() const {
   if (last_shown_ != start_) std::cerr << wipe_line << std::flush;
 }
 

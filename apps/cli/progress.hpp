@@ -15,6 +15,9 @@ class Progress {
 
   void show(double fraction);
 
+  /// Makes room for a line of text.
+  void wipe() const;
+
  private:
   using Clock = std::chrono::steady_clock;
 

@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "core/error.hpp"
-#include "propagators/interpolation.hpp"
 
 namespace undertow {
 namespace {
@@ -16,13 +15,8 @@ void check(Grid const& grid, Coupling const& coupling, std::string const& kind, 
   require(has_field(grid.scheme, field), kind, ' ', number, " couples to ", is_electric(field) ? 'E' : 'H',
           " along axis ", axis_of(field), ", which the scheme ", name(grid.scheme), " does not have");
   require(std::isfinite(weight), kind, ' ', number, " has a weight of ", weight);
-  for (int axis = 0; axis < 3; ++axis) {
-    Axis const& along = grid.axes[axis];
-    Layers const& layers = is_staggered(field, axis) ? along.magnetic : along.electric;
-    auto const low = std::ssize(layers.low), high = along.cells - std::ssize(layers.high);
-    require(cell[axis] >= low && cell[axis] < high, kind, ' ', number, " reaches cell ", cell[axis], " along axis ",
-            axis, ", but only ", low, " to ", high - 1, " are in the grid and clear of its absorbing layers");
-  }
+  require(is_clear(grid, coupling), kind, ' ', number, " reaches the cell (", cell[0], ", ", cell[1], ", ", cell[2],
+          "), which is outside the grid or in an absorbing layer");
 }
 
 struct Entry {

@@ -25,6 +25,16 @@ CellRange interior(Grid const& grid) {
   return range;
 }
 
+bool is_clear(Grid const& grid, Coupling const& coupling) {
+  for (int axis = 0; axis < 3; ++axis) {
+    Axis const& along = grid.axes[axis];
+    Layers const& layers = is_staggered(coupling.field, axis) ? along.magnetic : along.electric;
+    int const i = coupling.cell[axis];
+    if (i < std::ssize(layers.low) || i >= along.cells - std::ssize(layers.high)) return false;
+  }
+  return true;
+}
+
 Antenna dipole(Grid const& grid, int shot, Field field, std::array<double, 3> const& position) {
   std::array<std::vector<Share>, 3> shares{{{{0, 1}}, {{0, 1}}, {{0, 1}}}};
   for (int axis = 0; axis < 3; ++axis) {

@@ -47,6 +47,9 @@ struct CellRange {
 /// The cells that have no edge and no face in an absorbing layer.
 CellRange interior(Grid const& grid);
 
+/// Whether a component lies in the grid, and in none of its absorbing layers.
+bool is_clear(Grid const& grid, Coupling const& coupling);
+
 /// A point dipole along a component, at a position in metres from the grid's corner. Between the places of that
 /// component it is interpolated by a sinc in a Kaiser window (Hicks, 2002), to 0.2 % at 4 cells a wavelength.
 Antenna dipole(Grid const& grid, int shot, Field field, std::array<double, 3> const& position);

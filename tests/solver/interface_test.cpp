@@ -56,7 +56,7 @@ TEST_CASE("The solver names what is wrong with its input, and works afterwards",
   }
   Survey survey = problem.survey;
   survey.receivers[1].couplings[0].cell[2] = 1;
-  CHECK_THROWS_WITH(Solver<double>(Device::cpu, survey), mentions("receiver 1 reaches cell 1 along axis 2"));
+  CHECK_THROWS_WITH(Solver<double>(Device::cpu, survey), mentions("receiver 1 reaches the cell"));
   survey = problem.survey;
   std::ranges::reverse(survey.sources);
   CHECK_THROWS_WITH(Solver<double>(Device::cpu, survey), mentions("must come in their order"));

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include <iostream>
+#include <memory>
+
+#include "apps/cli/inversion_figures.hpp"
+#include "apps/cli/model_input.hpp"
+#include "apps/cli/progress.hpp"
+#include "core/error.hpp"
+#include "scene/resume.hpp"
+#include "storage/formats/files.hpp"
+
+namespace undertow::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Arguments : ModelArguments {
+  fs::path output, plot;
+};
+
+void report_fit(imaging::InversionResult const& result) {
+  fmt::print("Misfit      {:.4g} at the start, {:.4g} at the end\n", result.before.misfit, result.after.misfit);
+  for (bool const held_out : {false, true}) {
+    auto const before = result.mean_correlation(result.before, held_out);
+    auto const after = result.mean_correlation(result.after, held_out);
+    if (!before || !after) continue;
+    fmt::print("Correlation {:.3f} at the start, {:.3f} at the end, for the traces that were {}\n", *before, *after,
+               held_out ? "held out" : "fitted");
+  }
+}
+
+void invert(Arguments const& arguments) {
+  ModelInput input(arguments);
+  fs::path const state_file = scene::partial_file(arguments.output);
+  require_outputs(std::array{arguments.output, arguments.plot, state_file}, scene::input_files(input.first_scene));
+  scene::CheckedModel const checked = input.check();
+  bool const speaks = checked.model.scene.messages;
+  if (speaks) std::cout << summary(checked) << std::flush;
+
+  imaging::InversionResult result;
+  {
+    Progress progress;
+    auto const say = [&](std::string const& line) {
+      progress.wipe();
+      if (speaks) std::cout << line << std::endl;
+    };
+    result = imaging::invert(checked.model,
+                             {input.device, state_file, say, warn, [&](double done) { progress.show(done); }});
+  }
+  imaging::write_inversion(arguments.output, checked.model, result);
+  if (!arguments.plot.empty()) write_png(arguments.plot, inversion_figures(checked.model, result), 2);
+  fs::remove(state_file);
+  if (!speaks) return;
+  report_fit(result);
+  fmt::print("Wrote       {}\n", arguments.output.string());
+}
+
+}  // namespace
+
+Command invert_command() {
+  auto const arguments = std::make_shared<Arguments>();
+  std::vector<Option> options = arguments->options();
+  options[0].help = "A JSON job with an inversion";
+  options.push_back({"-o,--output", &arguments->output, "The HDF5 file of the model", {}, true});
+  options.push_back({"--plot", &arguments->plot, "Draw the model, the misfit and the data fit into this PNG file"});
+  return {"invert", "Find the permittivity and conductivity that explain measured traces", options,
+          [arguments] { invert(*arguments); }};
+}
+
+}  // namespace undertow::cli

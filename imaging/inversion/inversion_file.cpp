@@ -1,0 +1,70 @@
+#include "imaging/inversion/inversion.hpp"
+#include "scene/job.hpp"
+#include "storage/formats/hdf5.hpp"
+
+namespace undertow::imaging {
+namespace {
+
+void write_cells(hdf5::Group& root, std::string const& name, scene::Lattice const& lattice,
+                 std::vector<double> const& values) {
+  Extents extents;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axis != lattice.flat_axis) extents.push_back(lattice.cells[axis]);
+  }
+  std::vector<double> ordered;
+  lattice.domain().for_each([&](Cell const& cell) { ordered.push_back(values[lattice.offset(cell)]); });
+  root.write(name, extents, ordered);
+}
+
+void write_fit(hdf5::Group group, scene::Lattice const& lattice, Earth const& earth, Fit const& fit) {
+  std::size_t const steps = lattice.samples - 1, traces = fit.correlations.size();
+  write_cells(group, "epsilon", lattice, earth.permittivity);
+  write_cells(group, "sigma", lattice, earth.conductivity);
+  group.write("wavelets", {fit.wavelets.size() / steps, steps}, fit.wavelets);
+  group.write("predicted", {traces, steps}, fit.traces);
+  group.write("correlation", {traces}, fit.correlations);
+  group.set_number("data_misfit", fit.misfit);
+}
+
+void write_traces(hdf5::Group group, Observations const& observations) {
+  std::vector<int> numbers, gathers, held_out;
+  std::vector<double> sources, receivers, traveltimes;
+  for (Trace const& trace : observations.traces) {
+    numbers.push_back(trace.number);
+    gathers.push_back(trace.gather);
+    held_out.push_back(trace.held_out ? 1 : 0);
+    std::ranges::copy(observations.gathers[trace.gather][0].position, std::back_inserter(sources));
+    std::ranges::copy(trace.receiver.position, std::back_inserter(receivers));
+    traveltimes.push_back(trace.traveltime.value_or(-1));
+  }
+  std::size_t const count = numbers.size();
+  group.write("observed", {count, observations.steps}, observations.values);
+  group.write("number", {count}, numbers);
+  group.write("gather", {count}, gathers);
+  group.write("held_out", {count}, held_out);
+  group.write("source", {count, 3}, sources);
+  group.write("receiver", {count, 3}, receivers);
+  group.write("traveltime", {count}, traveltimes);
+  if (observations.time_zero) group.set_number("time_zero", *observations.time_zero);
+}
+
+}  // namespace
+
+void write_inversion(std::filesystem::path const& file, scene::Model const& model, InversionResult const& result) {
+  scene::Lattice const& lattice = model.lattice();
+  hdf5::Group::write_file(file, "inversion", 1, [&](hdf5::Group& root) {
+    root.set_text("Title", model.scene.title);
+    root.set_text("undertow_job", scene::job_text(model.scene, file.parent_path()));
+    root.set_number("dt", lattice.time_step);
+    root.set_integers("nx_ny_nz", lattice.cells);
+    root.set_numbers("dx_dy_dz", lattice.spacing);
+    root.write("misfit", {result.misfits.size()}, result.misfits);
+    root.write("stage", {result.stages.size()}, result.stages);
+    if (!result.image.empty()) write_cells(root, "image", lattice, result.image);
+    write_fit(root.group("."), lattice, result.earth, result.after);
+    write_fit(root.create_group("start"), lattice, result.start, result.before);
+    write_traces(root.create_group("traces"), result.observations);
+  });
+}
+
+}  // namespace undertow::imaging

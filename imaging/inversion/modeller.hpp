@@ -1,0 +1,32 @@
+// The solver as an inversion uses it: in the job's precision, on the antennas of some observations.
+#pragma once
+
+#include <memory>
+
+#include "imaging/inversion/data_misfit.hpp"
+#include "propagators/solver/solver.hpp"
+
+namespace undertow::imaging {
+
+class Modeller {
+ public:
+  virtual ~Modeller() = default;
+
+  /// [source of the job][step]. Every gather fires the same.
+  virtual void set_wavelets(std::vector<double> const& wavelets) = 0;
+
+  virtual std::vector<double> traces(Earth const& earth) = 0;
+
+  /// It leaves the misfit's value in `misfit`.
+  virtual Earth gradient(Earth const& earth, DataMisfit& misfit, std::vector<double>* illumination) = 0;
+
+  virtual Earth gauss_newton_product(Earth const& earth, Earth const& direction, DataMisfit& misfit) = 0;
+
+  [[nodiscard]] virtual SolverPlan const& plan() const = 0;
+};
+
+/// Refuses antennas that reach into the PML.
+std::unique_ptr<Modeller> make_modeller(Setting const& setting, Observations const& observations, Device device,
+                                        SolverOptions const& options);
+
+}  // namespace undertow::imaging

@@ -1,0 +1,153 @@
+#include "imaging/inversion/recordings.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/constants.hpp"
+#include "core/error.hpp"
+#include "imaging/inversion/geometry_table.hpp"
+#include "imaging/inversion/picking.hpp"
+#include "imaging/signal.hpp"
+#include "scene/check.hpp"
+#include "scene/random.hpp"
+#include "scene/survey.hpp"
+
+namespace undertow::imaging {
+namespace {
+
+using namespace scene;
+
+Scan recorded_channels(Setting const& setting) {
+  Scan scan = channels(setting.model.scene, setting.lattice);
+  std::erase_if(scan, [&](Channel const& channel) { return !setting.lattice.has(channel.component); });
+  require(!scan.empty(), setting.model.scene.origin, ": has no receiver that records a field of its mode");
+  return scan;
+}
+
+/// Places the antennas as the job does. Each of its traces has all channels in turn.
+Recordings job_layout(Setting const& setting, Scan const& scan) {
+  Scene const& scene = setting.model.scene;
+  Recordings recordings;
+  for (int trace = 0; trace < scene.trace_count(); ++trace) {
+    std::vector<Site> sources;
+    for (std::size_t n = 0; n < scene.sources.size(); ++n)
+      sources.push_back(source_site(scene, setting.lattice, n, trace));
+    for (Channel const& channel : scan) {
+      recordings.sources.push_back(sources);
+      recordings.traces.push_back({.receiver = site_of(channel, setting.model, trace), .component = channel.component});
+    }
+  }
+  recordings.radargram.traces = recordings.traces.size();
+  return recordings;
+}
+
+Recordings simulate(Setting const& setting, SyntheticData const& data, Device device) {
+  Scene truth = setting.model.scene;
+  truth.shapes.insert(truth.shapes.end(), data.shapes.begin(), data.shapes.end());
+  CheckedModel const checked = build_and_check(std::move(truth), device);
+  Effort effort;
+  Scan scan = run_survey({&checked.model, 1}, setting.grid, {device, checked.memory.per_shot}, effort)[0];
+  std::erase_if(scan, [](Channel const& channel) { return channel.values.empty(); });
+
+  Recordings recordings = job_layout(setting, recorded_channels(setting));
+  Radargram& radargram = recordings.radargram;
+  radargram.samples = setting.lattice.samples;
+  radargram.dt = setting.lattice.time_step;
+  std::size_t const positions = setting.model.scene.trace_count();
+  for (std::size_t n = 0; n < radargram.traces; ++n) {
+    for (std::size_t sample = 0; sample < radargram.samples; ++sample) {
+      radargram.values.push_back(
+          static_cast<float>(scan[n % scan.size()].values[sample * positions + n / scan.size()]));
+    }
+  }
+  double const energy = std::transform_reduce(radargram.values.begin(), radargram.values.end(), 0., std::plus(),
+                                              [](double value) { return value * value; });
+  double const noise = data.noise * std::sqrt(energy / static_cast<double>(radargram.values.size()));
+  Random random(setting.model.scene.seed);
+  for (float& value : radargram.values) value += static_cast<float>(noise * random.normal_pair().real());
+  return recordings;
+}
+
+/// Takes off what the instrument adds to each trace: its marks, and a constant.
+Radargram without_offsets(Radargram radargram) {
+  radargram.clear_markers();
+  for (std::size_t n = 0; n < radargram.traces; ++n) {
+    std::vector<float> samples(radargram.trace(n).begin(), radargram.trace(n).end());
+    float const offset = median(samples);
+    for (float& value : radargram.trace(n)) value -= offset;
+  }
+  return radargram;
+}
+
+double time_zero_from(AirShots const& shots, double frequency) {
+  Radargram const air = without_offsets(read_radargram(shots.file));
+  require(shots.distances.size() == 1 || shots.distances.size() == air.traces, shots.origin, ": has ",
+          shots.distances.size(), " distances for ", air.traces, " traces");
+  std::vector<float> zeros;
+  for (std::size_t n = 0; n < air.traces; ++n) {
+    double const arrival = first_break(air.trace(n), 1 / (frequency * air.dt)) * air.dt;
+    zeros.push_back(static_cast<float>(arrival - shots.distances[n % shots.distances.size()] / light_speed));
+  }
+  return median(zeros);
+}
+
+Recordings read_by_table(Setting const& setting, MeasuredData const& data, Radargram radargram) {
+  Scene const& scene = setting.model.scene;
+  auto const site = [&](Vector const& position) { return site_at(scene, setting.lattice, position); };
+  Component const component = recorded_channels(setting)[0].component;
+  Recordings recordings;
+  for (Station const& station :
+       read_geometry(data, {scene.sources[0].position, scene.receivers[0].position}, radargram.traces)) {
+    recordings.sources.push_back({site(station.source)});
+    recordings.traces.push_back({.receiver = site(station.receiver), .component = component, .weight = station.weight});
+  }
+  recordings.radargram = std::move(radargram);
+  return recordings;
+}
+
+Recordings read_by_job(Setting const& setting, MeasuredData const& data, Radargram first, bool is_scan) {
+  Scan const scan = recorded_channels(setting);
+  require(is_scan || scan.size() == 1, data.origin, ": without a geometry table, ", data.file.string(),
+          " needs a job with one receiver of one output");
+  Recordings recordings = job_layout(setting, scan);
+  Radargram& all = recordings.radargram;
+  all.samples = first.samples;
+  all.dt = first.dt;
+  all.warnings = first.warnings;
+  all.values.resize(all.traces * all.samples);
+  for (std::size_t n = 0; n < scan.size(); ++n) {
+    std::string const receiver = scan[n].group.substr(scan[n].group.find('/') + 1);
+    Radargram const channel =
+        is_scan ? read_radargram(data.file, receiver + '/' + scan[n].name) : std::exchange(first, {});
+    require(channel.traces * scan.size() == all.traces && channel.samples == all.samples, data.file.string(), ": has ",
+            channel.traces, " traces, and the job ", all.traces / scan.size());
+    for (std::size_t trace = 0; trace < channel.traces; ++trace) {
+      std::ranges::copy(channel.trace(trace), all.trace(trace * scan.size() + n).begin());
+    }
+  }
+  return recordings;
+}
+
+Recordings read(Setting const& setting, MeasuredData const& data) {
+  Radargram radargram = read_radargram(data.file, data.channel);
+  bool const is_scan = radargram.channel.find('/') != std::string::npos;
+  require(is_scan || data.time_zero || data.air_shots, data.origin, ": needs time_zero or air_shots, since ",
+          data.file.string(), " does not run on the simulation's clock");
+  if (!is_scan) radargram = without_offsets(std::move(radargram));
+  Recordings recordings = data.geometry.empty() ? read_by_job(setting, data, std::move(radargram), is_scan)
+                                                : read_by_table(setting, data, std::move(radargram));
+  recordings.time_zero = data.air_shots ? time_zero_from(*data.air_shots, setting.pulse.frequency) : data.time_zero;
+  recordings.from_instrument = !is_scan;
+  return recordings;
+}
+
+}  // namespace
+
+Recordings take_recordings(Setting const& setting, Device device) {
+  return setting.plan.data ? read(setting, *setting.plan.data)
+                           : simulate(setting, setting.plan.synthetic.value(), device);
+}
+
+}  // namespace undertow::imaging

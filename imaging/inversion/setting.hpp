@@ -1,0 +1,44 @@
+// What an inversion takes from its job's scene. Arrays of cells are laid out as Lattice::offset says.
+#pragma once
+
+#include "scene/model.hpp"
+
+namespace undertow::imaging {
+
+/// The two properties that may change.
+struct Earth {
+  std::vector<double> permittivity, conductivity;
+};
+
+/// The job's wavelets, as dipole moments.
+struct Pulse {
+  std::vector<double> wavelets;  ///< [source][step]
+  double onset = 0, end = 0;     ///< of the first source's, in seconds
+  double frequency = 0, highest_frequency = 0;
+};
+
+struct Setting {
+  /// Refuses a scene that cannot be inverted, a start outside the bounds, and a time step that they make unstable.
+  explicit Setting(scene::Model const& built);
+
+  [[nodiscard]] std::size_t cells() const { return free.size(); }
+  [[nodiscard]] int steps() const { return lattice.samples - 1; }
+
+  /// Over the free cells.
+  [[nodiscard]] double mean(std::vector<double> const& values) const;
+  [[nodiscard]] double velocity(Earth const& earth) const;
+
+  scene::Model const& model;
+  scene::Lattice const& lattice;
+  scene::InversionPlan const& plan;
+  Grid grid;
+  Pulse pulse;
+
+  Earth start;
+  std::vector<double> permeability, debye_strength, relaxation_times;  ///< held fixed; empty where there are none
+  std::array<double, 2> permittivity_bounds, conductivity_bounds;
+  std::vector<bool> held;  ///< air, and what the plan fixes
+  std::vector<bool> free;  ///< neither held nor in the PML
+};
+
+}  // namespace undertow::imaging

@@ -1,0 +1,64 @@
+#include "imaging/inversion/state.hpp"
+
+#include "core/error.hpp"
+#include "storage/formats/hdf5.hpp"
+
+namespace undertow::imaging {
+namespace {
+
+/// Calls visit(name, vector) for each array of numbers but the optimiser's memory.
+void each_array(auto& state, auto const& visit) {
+  visit("start_epsilon", state.start.permittivity);
+  visit("start_sigma", state.start.conductivity);
+  visit("wavelets", state.wavelets);
+  visit("factors", state.factors);
+  visit("x", state.search.x);
+  visit("gradient", state.search.gradient);
+  visit("misfit", state.misfits);
+  visit("stage", state.stages);
+}
+
+std::string memory_name(std::size_t n) { return "memory_" + std::to_string(n); }
+
+}  // namespace
+
+StateFile::StateFile(std::filesystem::path file, std::string fingerprint)
+    : file_(std::move(file)), fingerprint_(std::move(fingerprint)) {}
+
+std::optional<InversionState> StateFile::load() const {
+  if (file_.empty() || !std::filesystem::exists(file_)) return std::nullopt;
+  hdf5::Group const root = hdf5::Group::open(file_);
+  require(root.has_attribute("undertow_fingerprint") && root.text("undertow_fingerprint") == fingerprint_,
+          file_.string(), ": is the unfinished work of another job or version; delete it, or name another output");
+  InversionState state;
+  each_array(state, [&]<class T>(char const* name, std::vector<T>& values) {
+    if (root.has(name)) values = root.read<T>(name).values;
+  });
+  state.search.value = root.number("value");
+  for (std::size_t n = 0; root.has(memory_name(n)); ++n) {
+    state.search.memory.push_back(root.read<double>(memory_name(n)).values);
+  }
+  return state;
+}
+
+void StateFile::save(InversionState state) {
+  if (file_.empty()) return;
+  wait();
+  saving_ = std::async(std::launch::async, [this, state = std::move(state)] {
+    hdf5::Group::write_file(file_, "unfinished inversion", 1, [&](hdf5::Group& root) {
+      auto const write = [&](std::string const& name, auto const& values) {
+        if (!values.empty()) root.write(name, {values.size()}, values);
+      };
+      root.set_text("undertow_fingerprint", fingerprint_);
+      root.set_number("value", state.search.value);
+      each_array(state, write);
+      for (std::size_t n = 0; n < state.search.memory.size(); ++n) write(memory_name(n), state.search.memory[n]);
+    });
+  });
+}
+
+void StateFile::wait() {
+  if (saving_.valid()) saving_.get();
+}
+
+}  // namespace undertow::imaging

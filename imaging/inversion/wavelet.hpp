@@ -1,0 +1,12 @@
+#pragma once
+
+#include "imaging/inversion/data_misfit.hpp"
+
+namespace undertow::imaging {
+
+/// Applies to the wavelets the one filter that best turns the traces that they gave into the observed ones. Frequencies
+/// that the traces lack keep their shape.
+void estimate_wavelets(std::vector<double>& wavelets, std::vector<double> traces, DataMisfit& misfit,
+                       Setting const& setting);
+
+}  // namespace undertow::imaging
