@@ -1,3 +1,6 @@
 undertow_library(core runtime.cpp)
 target_link_libraries(undertow_core PRIVATE Kokkos::kokkos)
 target_compile_definitions(undertow_core PUBLIC UNDERTOW_VERSION="${PROJECT_VERSION}")
+
+undertow_library(engine_thread engine_thread.cpp)
+target_link_libraries(undertow_engine_thread PUBLIC Threads::Threads)
