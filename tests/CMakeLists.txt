@@ -31,7 +31,7 @@ add_subdirectory(solver)
 add_subdirectory(fft)
 
 # The examples check their own results. scripts/test-install also builds them against an install.
-foreach(example c)
+foreach(example c cpp kokkos)
   add_subdirectory(${PROJECT_SOURCE_DIR}/examples/${example} examples/${example})
 endforeach()
 
