@@ -25,6 +25,10 @@ if(UNDERTOW_TOOLS)
   add_subdirectory(apps/cli)
 endif()
 
+if(UNDERTOW_PYTHON)
+  add_subdirectory(apps/python)
+endif()
+
 include(cmake/Publish.cmake)
 if(UNDERTOW_INSTALL)
   include(cmake/Install.cmake)

@@ -8,6 +8,7 @@ set(UNDERTOW_ORDERS "2;4;6;8" CACHE STRING "Orders of accuracy to build kernels 
 set(UNDERTOW_PRECISIONS "float;double" CACHE STRING "Precisions to build kernels for")
 
 option(UNDERTOW_TOOLS "Build scenes, file formats, imaging and the command line" ON)
+option(UNDERTOW_PYTHON "Build the Python package, which needs the tools" OFF)
 option(UNDERTOW_INSTALL "Make the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(UNDERTOW_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(UNDERTOW_BENCHMARKS "Build the benchmarks" OFF)

@@ -11,7 +11,9 @@ import shutil
 import sys
 from types import ModuleType
 
-DEFAULT_LIBRARY = pathlib.Path(__file__).resolve().parents[1] / "build" / "libtide_C.so"
+# The Python package has this script too, with the library beside it.
+HERE = pathlib.Path(__file__).absolute().parent
+DEFAULT_LIBRARY = (HERE if __package__ else HERE.parent / "build") / "libtide_C.so"
 
 # How many arguments each flat entry point takes.
 FLAT_ARGUMENTS = {

@@ -1,0 +1,57 @@
+// Work goes to the engine's thread, and Python stays on the caller's: only there does it see Ctrl-C, and the caller's
+// own PyTorch stream.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "apps/python/bindings.hpp"
+#include "core/runtime.hpp"
+
+namespace undertow::python {
+
+/// Gives up the interpreter lock for its lifetime. Unlike nanobind's, it is safe in a daemon thread.
+class Unlocked {
+ public:
+  Unlocked() : state_(PyEval_SaveThread()) {}
+  ~Unlocked();
+  Unlocked(Unlocked const&) = delete;
+  Unlocked& operator=(Unlocked const&) = delete;
+
+ private:
+  PyThreadState* state_;
+};
+
+/// Starts Kokkos, which the first work would otherwise do with the defaults.
+void start(int threads, int gpu);
+
+/// The GPU that Kokkos runs on, or would.
+int bound_gpu();
+
+/// Runs work on the engine's thread and waits for it, without the interpreter lock. The work must not touch Python.
+void compute(std::function<void()> const& work, std::optional<Progress> const& progress = {});
+
+/// From such work: runs Python on the caller's thread. If that raises, or Ctrl-C was pressed, the work is unwound
+/// and compute() raises the same.
+void call_back(std::function<void()> const& python);
+void report_progress(double share);
+
+/// Kokkos's memory is freed on the engine's thread too.
+void discard(std::function<void()> deletion);
+
+template <class T>
+struct Discard {
+  void operator()(T* object) const {
+    discard([object] { delete object; });
+  }
+};
+
+template <class T>
+using EngineOwned = std::unique_ptr<T, Discard<T>>;
+
+/// To be held while files are read or written, since HDF5 may be built without locks of its own.
+std::unique_lock<std::mutex> lock_files();
+
+}  // namespace undertow::python

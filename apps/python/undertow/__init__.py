@@ -1,0 +1,52 @@
+"""Simulation and inversion of ground-penetrating radar. `undertow.torch` has the solver for PyTorch."""
+
+from undertow._native import (
+    Antenna,
+    Device,
+    Error,
+    Field,
+    Grid,
+    InputWarning,
+    Radargram,
+    Scan,
+    Scheme,
+    SolverPlan,
+    Survey,
+    best_match,
+    correlate,
+    dipole,
+    is_built,
+    nyquist_sampling,
+    read_radargram,
+    simulate,
+    start,
+    version,
+    write_radargram,
+)
+from undertow._solver import Parameters, Solver
+
+__version__ = version()
+__all__ = [
+    "Antenna",
+    "Device",
+    "Error",
+    "Field",
+    "Grid",
+    "InputWarning",
+    "Parameters",
+    "Radargram",
+    "Scan",
+    "Scheme",
+    "Solver",
+    "SolverPlan",
+    "Survey",
+    "best_match",
+    "correlate",
+    "dipole",
+    "is_built",
+    "nyquist_sampling",
+    "read_radargram",
+    "simulate",
+    "start",
+    "write_radargram",
+]

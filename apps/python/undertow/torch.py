@@ -1,0 +1,94 @@
+"""The solver on PyTorch's tensors, differentiable twice."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from undertow import _native
+from undertow._native import Device, Error
+from undertow._solver import Parameters, Placement, Shape, SolverBase
+
+__all__ = ["Solver"]
+
+_NATIVE: dict[torch.dtype, Any] = {torch.float32: _native.FloatSolver, torch.float64: _native.DoubleSolver}
+
+
+class Solver(SolverBase[Tensor]):
+    """Works in the precision and on the device of the permittivity, and on a GPU in the current stream.
+
+    Call it for traces that autograd can differentiate. The methods of `undertow.Solver` are here too, outside autograd.
+    """
+
+    def __call__(
+        self,
+        permittivity: Tensor,
+        wavelets: Tensor,
+        *,
+        conductivity: Tensor | None = None,
+        permeability: Tensor | None = None,
+        debye_strength: Tensor | None = None,
+    ) -> Tensor:
+        model = Parameters(permittivity, conductivity, permeability, debye_strength, wavelets)
+        traces: Tensor = _Traces.apply(self, *(None if part is None else part.to(permittivity) for part in model))
+        return traces
+
+    def _leader(self, permittivity: Tensor) -> tuple[Tensor, Placement]:
+        if permittivity.dtype not in _NATIVE:
+            raise Error(f"the permittivity is {permittivity.dtype}; it must be float32 or float64")
+        native = _NATIVE[permittivity.dtype]
+        if not permittivity.is_cuda:
+            return permittivity, Placement(native, Device.cpu)
+        return permittivity, Placement(native, Device.cuda, torch.cuda.current_stream(permittivity.device).cuda_stream)
+
+    def _convert(self, array: Tensor, like: Any) -> Tensor:
+        return array.detach().resolve_neg().to(like).contiguous()
+
+    def _empty(self, shape: Shape, like: Any) -> Tensor:
+        return torch.empty(shape, dtype=like.dtype, device=like.device)
+
+
+def _names(needed: Sequence[bool]) -> list[str]:
+    return [name for name, is_needed in zip(Parameters._fields, needed, strict=True) if is_needed]
+
+
+class _Traces(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, solver: Solver, *model: Tensor | None) -> Tensor:
+        context.solver = solver
+        context.save_for_backward(*model)
+        return solver.forward(Parameters(*model))
+
+    @staticmethod
+    def backward(context: Any, weights: Tensor) -> Any:
+        wanted = _names(context.needs_input_grad[1:])
+        return None, *_Gradient.apply(context.solver, wanted, weights, *context.saved_tensors)
+
+
+class _Gradient(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, solver: Solver, wanted: list[str], weights: Tensor, *model: Tensor | None) -> Any:
+        context.solver, context.wanted = solver, wanted
+        context.save_for_backward(weights, *model)
+        context.set_materialize_grads(False)
+        return tuple(solver.adjoint(Parameters(*model), weights, wanted))
+
+    @staticmethod
+    def backward(context: Any, *direction: Tensor | None) -> Any:
+        return None, None, *_HessianProduct.apply(context.solver, context.wanted, *context.saved_tensors, *direction)
+
+
+class _HessianProduct(torch.autograd.Function):
+    """A function of its own, so that a third derivative fails instead of counting as zero."""
+
+    @staticmethod
+    def forward(context: Any, solver: Solver, wanted: list[str], weights: Tensor, *parts: Tensor | None) -> Any:
+        count = len(Parameters._fields)
+        model, direction = Parameters(*parts[:count]), Parameters(*parts[count:])
+        tangents, product = solver.hessian_product(model, direction, weights, wanted)
+        return tangents, *product
+
+    @staticmethod
+    def backward(context: Any, *weights: Tensor) -> Any:
+        raise Error("traces are differentiable only twice; torch.autograd.functional.hvp needs more, so use vhp")
