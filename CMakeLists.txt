@@ -11,6 +11,7 @@ include(GNUInstallDirs)
 include(cmake/Options.cmake)
 include(cmake/Targets.cmake)
 include(cmake/Kokkos.cmake)
+include(cmake/MPI.cmake)
 find_package(Threads REQUIRED)
 
 add_subdirectory(core)

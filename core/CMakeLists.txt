@@ -4,3 +4,9 @@ target_compile_definitions(undertow_core PUBLIC UNDERTOW_VERSION="${PROJECT_VERS
 
 undertow_library(engine_thread engine_thread.cpp)
 target_link_libraries(undertow_engine_thread PUBLIC Threads::Threads)
+
+if(UNDERTOW_MPI)
+  undertow_library(mpi mpi_ranks.cpp)
+  target_link_libraries(undertow_mpi PUBLIC undertow_core PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(undertow_mpi PUBLIC UNDERTOW_MPI)
+endif()

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
 #include <fstream>
 #include <limits>
@@ -11,6 +12,7 @@
 #include <string>
 
 #include "core/kokkos.hpp"
+#include "core/ranks.hpp"
 
 namespace undertow {
 namespace {
@@ -32,15 +34,22 @@ std::size_t available_host_memory() {
   return std::min(machine, limit - std::min(limit, used));
 }
 
-void require_gpu([[maybe_unused]] int gpu) {
-#ifdef KOKKOS_ENABLE_CUDA
-  // Kokkos would abort.
+/// A build without CUDA has none, and needs none.
+int visible_gpus() {
   int count = 0;
+#ifdef KOKKOS_ENABLE_CUDA
   cudaError_t const status = cudaGetDeviceCount(&count);
   require(status == cudaSuccess,
           "this is a CUDA build, which needs a GPU even for work on the CPU: ", cudaGetErrorString(status));
-  require(gpu >= 0 && gpu < count, "there is no GPU ", gpu, ": this machine shows ", count);
 #endif
+  return count;
+}
+
+/// Kokkos would abort.
+void require_gpu(int gpu) {
+  int const count = visible_gpus();
+  require(!is_built(Device::cuda) || (gpu >= 0 && gpu < count), "there is no GPU ", gpu, ": this machine shows ",
+          count);
 }
 
 }  // namespace
@@ -56,6 +65,16 @@ Runtime::Runtime(int threads, int gpu) : owner_(!Kokkos::is_initialized()) {
 
 Runtime::~Runtime() {
   if (owner_) Kokkos::finalize();
+}
+
+Runtime start_runtime(Ranks const& ranks, int threads) {
+  if (threads == 0 && std::getenv("OMP_NUM_THREADS") == nullptr) threads = ranks.fair_threads();
+  return Runtime(threads, ranks.local_rank() % std::max(1, visible_gpus()));
+}
+
+int ranks_on_device(Ranks const& ranks, Device device) {
+  int const devices = device == Device::cuda ? std::max(1, visible_gpus()) : 1;
+  return (ranks.local_size() + devices - 1) / devices;
 }
 
 int host_threads() { return CpuSpace().concurrency(); }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "core/error.hpp"
 #include "scene/absorber.hpp"
 #include "scene/check.hpp"
@@ -43,91 +46,147 @@ void lay_out_file(hdf5::Group& root, Job const& job, Model const& first) {
   root.write<std::int32_t>("scenes_done", {1}, {0});
 }
 
-void write_scene(hdf5::Group& root, int index, Model const& model, std::vector<double> const& drawn, Scan const& scan) {
+/// By the name of each array, the rows of consecutive scenes.
+using Rows = std::map<std::string, std::vector<double>>;
+
+void add_scene(Rows& rows, Model const& model, std::vector<double> const& drawn, Scan const& scan) {
   for (Channel const& channel : scan) {
-    root.write_rows<double>(fmt::format("{}/{}", channel.group, channel.name), index, channel.values);
+    std::ranges::copy(channel.values, std::back_inserter(rows[fmt::format("{}/{}", channel.group, channel.name)]));
   }
-  std::vector<float> permittivity, conductivity;
   std::vector<bool> is_metal;
   for (MatterId matter = 0; matter < model.voxels.matter_count(); ++matter) {
     is_metal.push_back(model.voxels.substance(matter).perfect_conductor);
   }
+  std::vector<double>& permittivity = rows["models/permittivity"];
+  std::vector<double>& conductivity = rows["models/conductivity"];
   model.lattice().domain().for_each([&](Cell const& cell) {
-    permittivity.push_back(static_cast<float>(model.voxels.permittivity(cell)));
-    conductivity.push_back(is_metal[model.voxels.matter(cell)] ? std::numeric_limits<float>::infinity()
-                                                               : static_cast<float>(model.voxels.conductivity(cell)));
+    permittivity.push_back(model.voxels.permittivity(cell));
+    conductivity.push_back(is_metal[model.voxels.matter(cell)] ? std::numeric_limits<double>::infinity()
+                                                               : model.voxels.conductivity(cell));
   });
-  root.write_rows<float>("models/permittivity", index, permittivity);
-  root.write_rows<float>("models/conductivity", index, conductivity);
-  root.write_rows<std::int32_t>("models/seed", index, {&model.scene.seed, 1});
+  rows["models/seed"].push_back(model.scene.seed);
   for (std::size_t n = 0; n < drawn.size(); ++n) {
-    root.write_rows<double>("parameters/" + variation_of(model.scene).parameters[n].name, index, {&drawn[n], 1});
+    rows["parameters/" + variation_of(model.scene).parameters[n].name].push_back(drawn[n]);
   }
 }
+
+/// Every name, with no values: what a rank without scenes brings.
+Rows no_rows(Job const& job, Model const& first) {
+  Rows rows;
+  add_scene(rows, first, job.draw(0).parameters, channels(first.scene, first.lattice()));
+  for (auto& [name, values] : rows) values = {};
+  return rows;
+}
+
+void run_scenes(Job const& job, Share const& scenes, Grid const& grid, SurveyOptions const& options, Effort& effort,
+                Rows& rows) {
+  if (scenes.size() == 0) return;
+  std::vector<Model> models;
+  std::vector<std::vector<double>> drawn;
+  for (std::size_t index = scenes.first; index < scenes.end; ++index) {
+    Draw draw = job.draw(static_cast<int>(index));
+    models.emplace_back(std::move(draw.scene));
+    drawn.push_back(std::move(draw.parameters));
+  }
+  std::vector<Scan> const scans = run_survey(models, grid, options, effort);
+  for (std::size_t n = 0; n < models.size(); ++n) add_scene(rows, models[n], drawn[n], scans[n]);
+}
+
+/// The file in which a data set grows. The first rank holds it, and the others send it their rows.
+class PartialFile {
+ public:
+  PartialFile(fs::path const& file, Job const& job, Model const& first, Ranks const& ranks) : ranks_(ranks) {
+    if (ranks.is_first()) {
+      if (!fs::exists(file)) {
+        hdf5::Group::write_file(file, "dataset", 1, [&](hdf5::Group& root) { lay_out_file(root, job, first); });
+      }
+      hdf5::Group const& root = root_.emplace(hdf5::Group::open_for_update(file));
+      require(root.has_attribute("undertow_fingerprint") &&
+                  root.text("undertow_fingerprint") == fingerprint(job.text, first.scene),
+              file.string(), ": is the unfinished work of another job or version; delete it, or name another output");
+      done_ = root.read<std::int32_t>("scenes_done").values.at(0);
+    }
+    done_ = static_cast<int>(ranks.from_first(done_));
+  }
+
+  [[nodiscard]] int scenes_done() const { return done_; }
+
+  /// All ranks together bring the next `count` scenes.
+  void append(Rows const& rows, int count) {
+    for (auto const& array : rows) {
+      std::size_t row = done_;
+      ranks_.gather(array.second, [&](std::span<double const> values) {
+        if (values.empty()) return;
+        root_->write_rows(array.first, row, values);
+        Extents const extents = root_->extents(array.first);
+        row += values.size() / (element_count(extents) / extents[0]);
+      });
+    }
+    done_ += count;
+    if (!root_) return;
+    root_->flush();
+    root_->write_rows<std::int32_t>("scenes_done", 0, {&done_, 1});
+    root_->flush();
+  }
+
+ private:
+  Ranks const& ranks_;
+  std::optional<hdf5::Group> root_;
+  int done_ = 0;
+};
 
 }  // namespace
 
-std::vector<std::string> check_dataset(Job const& job, Device device) {
-  int const count = variation_of(job.draw(0).scene).count;
-  std::vector<std::string> warnings;
-  int doubtful = 0, first_doubtful = 0;
-  for (int index = 0; index < count; ++index) {
+std::vector<std::string> check_dataset(Job const& job, Device device, Ranks const& ranks) {
+  auto const warnings_of = [&](int index) {
     try {
-      std::vector<std::string> const own = build_and_check(job.draw(index).scene, device).model.scene.warnings;
-      if (own.empty() || doubtful++ > 0) continue;
-      warnings = own;
-      first_doubtful = index;
+      return build_and_check(job.draw(index).scene, device).model.scene.warnings;
     } catch (Error const& error) {
       fail(error.what(), " (in scene ", index, " of the data set)");
     }
+  };
+  std::vector<float> is_doubtful(variation_of(job.draw(0).scene).count);
+  Share const share = ranks.share(is_doubtful.size());
+  for (std::size_t index = share.first; index < share.end; ++index) {
+    is_doubtful[index] = warnings_of(static_cast<int>(index)).empty() ? 0 : 1;
   }
-  if (doubtful > 0) {
-    warnings.push_back(fmt::format("{} of the {} scenes have warnings; those above are for scene {}", doubtful, count,
-                                   first_doubtful));
-  }
+  ranks.sum(is_doubtful);
+
+  auto const first = static_cast<int>(std::ranges::find(is_doubtful, 1) - is_doubtful.begin());
+  if (first == std::ssize(is_doubtful)) return {};
+  std::vector<std::string> warnings = warnings_of(first);
+  warnings.push_back(fmt::format("{} of the {} scenes have warnings; those above are for scene {}",
+                                 std::ranges::count(is_doubtful, 1), is_doubtful.size(), first));
   return warnings;
 }
 
-DatasetRun run_dataset(Job const& job, fs::path const& file, SurveyOptions const& options) {
+DatasetRun run_dataset(Job const& job, fs::path const& file, SurveyOptions const& options, Ranks const& ranks) {
   Model const first(job.draw(0).scene);
   int const count = variation_of(first.scene).count;
   // Scenes in a batch share an absorbing layer, so all take the first one's.
   Grid const grid = make_grid(first.scene, first.lattice(), &first.voxels);
-  int const group =
-      std::max(1, static_cast<int>(shots_per_batch(first.lattice(), options)) / first.scene.trace_count());
+  std::size_t const batch = shots_per_batch(first.lattice(), options) / first.scene.trace_count();
+  int const in_round = static_cast<int>(ranks.from_first(std::max<double>(1, batch))) * ranks.size();
+  Rows const blank = no_rows(job, first);
 
-  fs::path const partial = partial_file(file);
-  if (!fs::exists(partial)) {
-    hdf5::Group::write_file(partial, "dataset", 1, [&](hdf5::Group& root) { lay_out_file(root, job, first); });
-  }
   DatasetRun run;
   {
-    hdf5::Group root = hdf5::Group::open_for_update(partial);
-    require(root.has_attribute("undertow_fingerprint") &&
-                root.text("undertow_fingerprint") == fingerprint(job.text, first.scene),
-            partial.string(), ": is the unfinished work of another job or version; delete it, or name another output");
-    run.resumed = root.read<std::int32_t>("scenes_done").values.at(0);
-    for (int done = run.resumed; done < count;) {
-      std::vector<Model> models;
-      std::vector<std::vector<double>> drawn;
-      for (int index = done; index < std::min(count, done + group); ++index) {
-        Draw draw = job.draw(index);
-        models.emplace_back(std::move(draw.scene));
-        drawn.push_back(std::move(draw.parameters));
-      }
+    PartialFile partial(partial_file(file), job, first, ranks);
+    run.resumed = partial.scenes_done();
+    while (partial.scenes_done() < count) {
+      int const done = partial.scenes_done();
+      int const scenes = std::min(in_round, count - done);
       SurveyOptions part = options;
       part.progress = [&](double fraction) {
-        double const scenes = done - run.resumed + fraction * static_cast<double>(models.size());
-        if (options.progress) options.progress(scenes / (count - run.resumed));
+        if (options.progress) options.progress((done - run.resumed + fraction * scenes) / (count - run.resumed));
       };
-      std::vector<Scan> const scans = run_survey(models, grid, part, run.effort);
-      for (std::size_t n = 0; n < models.size(); ++n) write_scene(root, done++, models[n], drawn[n], scans[n]);
-      root.flush();
-      root.write_rows<std::int32_t>("scenes_done", 0, {&done, 1});
-      root.flush();
+      Share const share = ranks.share(scenes);
+      Rows rows = blank;
+      run_scenes(job, {done + share.first, done + share.end}, grid, part, run.effort, rows);
+      partial.append(rows, scenes);
     }
   }
-  move_into_place(partial, file);
+  if (ranks.is_first()) move_into_place(partial_file(file), file);
   return run;
 }
 

@@ -21,7 +21,8 @@ struct Firing {
   std::vector<int> traces;
 };
 
-std::vector<Firing> plan_firings(std::span<Model const> models) {
+/// Those of this rank.
+std::vector<Firing> plan_firings(std::span<Model const> models, Ranks const& ranks) {
   Scene const& scene = models.front().scene;
   std::vector<std::vector<int>> groups;
   std::map<std::vector<Vector>, std::size_t> group_at;
@@ -38,6 +39,9 @@ std::vector<Firing> plan_firings(std::span<Model const> models) {
   for (std::size_t model = 0; model < models.size(); ++model) {
     for (std::vector<int> const& traces : groups) firings.push_back({model, traces});
   }
+  Share const share = ranks.share(firings.size());
+  firings.resize(share.end);
+  firings.erase(firings.begin(), firings.begin() + share.first);
   return firings;
 }
 
@@ -60,14 +64,15 @@ struct Wiring {
 
 class Survey {
  public:
-  Survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options, Effort& effort)
+  Survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options, Effort& effort,
+         Ranks const& ranks)
       : models_(models),
         scene_(models.front().scene),
         lattice_(models.front().lattice()),
         grid_(grid),
         options_(options),
         effort_(effort),
-        firings_(plan_firings(models)),
+        firings_(plan_firings(models, ranks)),
         steps_(lattice_.samples - 1) {
     Scan empty = channels(scene_, lattice_);
     for (Channel& channel : empty) {
@@ -293,8 +298,13 @@ std::size_t shots_per_batch(Lattice const& lattice, SurveyOptions const& options
 }
 
 std::vector<Scan> run_survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options,
-                             Effort& effort) {
-  return Survey(models, grid, options, effort).run();
+                             Effort& effort, Ranks const& ranks) {
+  std::vector<Scan> scans = Survey(models, grid, options, effort, ranks).run();
+  // A trace is zero on all ranks but one, so these sums are exact.
+  for (Scan& scan : scans) {
+    for (Channel& channel : scan) ranks.sum(channel.values);
+  }
+  return scans;
 }
 
 }  // namespace undertow::scene

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "core/runtime.hpp"
+#include "core/ranks.hpp"
 #include "scene/antennas.hpp"
 #include "scene/model.hpp"
 
@@ -49,8 +49,9 @@ struct Effort {
 std::size_t shots_per_batch(Lattice const& lattice, SurveyOptions const& options);
 
 /// The models differ only in their ground, and share the grid. Traces whose sources are in the same places are one
-/// shot. An unstable run is stopped with an Error.
+/// shot. An unstable run is stopped with an Error. Each rank runs and observes a share of the shots, and gets all
+/// scans.
 std::vector<Scan> run_survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options,
-                             Effort& effort);
+                             Effort& effort, Ranks const& ranks = Ranks());
 
 }  // namespace undertow::scene

@@ -14,6 +14,7 @@ add_executable(undertow
   info.cpp
   inversion_figures.cpp
   invert.cpp
+  launch.cpp
   main.cpp
   migrate.cpp
   model_input.cpp
@@ -29,6 +30,7 @@ undertow_configure(undertow)
 set_target_properties(undertow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(undertow PRIVATE undertow_inversion undertow_profiles nlohmann_json::nlohmann_json)
 target_link_libraries(undertow PRIVATE undertow_scene undertow_formats CLI11::CLI11 fmt::fmt PkgConfig::Cairo)
+target_link_libraries(undertow PRIVATE $<TARGET_NAME_IF_EXISTS:undertow_mpi>)
 target_compile_options(undertow PRIVATE $<$<CONFIG:Release>:-O1>)
 # Parsing a command line takes no time, and optimising CLI11 takes half a minute.
 set_source_files_properties(main.cpp radar_json.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,6 +1,7 @@
 // A subcommand, as plain data. Only main.cpp knows the library that parses the command line.
 #pragma once
 
+#include <exception>
 #include <filesystem>
 #include <functional>
 #include <optional>
@@ -32,5 +33,8 @@ std::vector<Command> all_commands();
 
 /// Tells the user of something that does not stop the command.
 void warn(std::string const& message);
+
+/// What to tell the user of a failure.
+std::string explain(std::exception const& error);
 
 }  // namespace undertow::cli

@@ -56,15 +56,17 @@ int run(int argc, char** argv) {
 
 void warn(std::string const& message) { std::cerr << "warning: " << message << '\n'; }
 
+std::string explain(std::exception const& error) {
+  return dynamic_cast<std::bad_alloc const*>(&error) != nullptr ? "out of memory" : error.what();
+}
+
 }  // namespace undertow::cli
 
 int main(int argc, char** argv) {
   try {
     return undertow::cli::run(argc, argv);
-  } catch (std::bad_alloc const&) {
-    std::cerr << "error: out of memory\n";
   } catch (std::exception const& error) {
-    std::cerr << "error: " << error.what() << '\n';
+    std::cerr << "error: " << undertow::cli::explain(error) << '\n';
   }
   return 1;
 }

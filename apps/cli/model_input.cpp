@@ -5,6 +5,7 @@
 #include <span>
 #include <thread>
 
+#include "apps/cli/launch.hpp"
 #include "core/error.hpp"
 #include "scene/dataset.hpp"
 
@@ -17,9 +18,10 @@ std::optional<int> checked_traces(std::optional<int> traces) {
 }
 
 /// A file's own count was chosen for its author's machine.
-int thread_count(ModelArguments const& arguments, scene::Scene const& scene) {
+int thread_count(ModelArguments const& arguments, scene::Scene const& scene, Ranks const& ranks) {
   if (arguments.threads != 0) return arguments.threads;
-  return static_cast<unsigned>(scene.threads) < std::thread::hardware_concurrency() ? scene.threads : 0;
+  int const most = ranks.size() > 1 ? ranks.fair_threads() : static_cast<int>(std::thread::hardware_concurrency());
+  return scene.threads < most ? scene.threads : 0;
 }
 
 void print_warnings(std::vector<std::string> const& warnings) {
@@ -37,16 +39,20 @@ std::vector<Option> ModelArguments::options() {
           {"--threads", &threads, "CPU threads; 0 takes all"}};
 }
 
-ModelInput::ModelInput(ModelArguments const& arguments)
+ModelInput::ModelInput(ModelArguments const& arguments, Ranks const& ranks)
     : job(scene::read_job(arguments.file, checked_traces(arguments.traces))),
       first_scene(job.draw(0).scene),
       device(arguments.device == name(Device::cuda) ? Device::cuda : Device::cpu),
-      runtime_(thread_count(arguments, first_scene)) {}
+      ranks_(ranks),
+      runtime_(start_runtime(ranks, thread_count(arguments, first_scene, ranks))) {
+  if (ranks.size() > 1) require_same_job(ranks, job.text + scene::job_text(first_scene, "."));
+}
 
 scene::CheckedModel ModelInput::check() {
-  if (first_scene.dataset) print_warnings(scene::check_dataset(job, device));
+  std::vector<std::string> warnings;
+  if (first_scene.dataset) warnings = scene::check_dataset(job, device, ranks_);
   scene::CheckedModel checked = scene::build_and_check(first_scene, device);
-  if (!first_scene.dataset) print_warnings(checked.model.scene.warnings);
+  if (ranks_.is_first()) print_warnings(first_scene.dataset ? warnings : checked.model.scene.warnings);
   return checked;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/cli/command.hpp"
+#include "core/ranks.hpp"
 #include "scene/check.hpp"
 #include "scene/job.hpp"
 
@@ -19,7 +20,7 @@ struct ModelArguments {
 /// A model file that has been read, with Kokkos running for it.
 class ModelInput {
  public:
-  explicit ModelInput(ModelArguments const& arguments);
+  ModelInput(ModelArguments const& arguments, Ranks const& ranks);
 
   scene::Job job;
   scene::Scene first_scene;
@@ -29,6 +30,7 @@ class ModelInput {
   [[nodiscard]] scene::CheckedModel check();
 
  private:
+  Ranks const& ranks_;
   Runtime runtime_;
 };
 

@@ -3,6 +3,7 @@
 #include <iostream>
 #include <memory>
 
+#include "apps/cli/launch.hpp"
 #include "apps/cli/model_input.hpp"
 #include "apps/cli/progress.hpp"
 #include "apps/cli/scene_figures.hpp"
@@ -41,48 +42,65 @@ void prepare_outputs(std::vector<fs::path> given, scene::Views const& views, Arg
 }
 
 scene::Effort run_scan(scene::Model const& model, scene::SurveyOptions const& options, fs::path const& output,
-                       fs::path const& plot) {
+                       fs::path const& plot, Ranks const& ranks) {
   scene::Effort effort;
   Grid const grid = scene::make_grid(model.scene, model.lattice(), &model.voxels);
-  std::vector<scene::Scan> const scans = scene::run_survey({&model, 1}, grid, options, effort);
+  std::vector<scene::Scan> const scans = scene::run_survey({&model, 1}, grid, options, effort, ranks);
+  if (!ranks.is_first()) return effort;
   scene::write_scan(output, model, scans[0]);
   if (!plot.empty()) write_png(plot, scan_figure(model, scans[0]));
   return effort;
 }
 
-void simulate(Arguments const& arguments) {
-  ModelInput input(arguments);
+/// On the first rank: the work of all, in the time of the slowest.
+scene::Effort joint_effort(scene::Effort const& own, Ranks const& ranks) {
+  scene::Effort joint;
+  ranks.gather(std::array{own.cell_steps, own.seconds}, [&](std::span<double const> each) {
+    joint = {joint.cell_steps + each[0], std::max(joint.seconds, each[1])};
+  });
+  return joint;
+}
+
+void simulate(Arguments const& arguments, Ranks const& ranks) {
+  ModelInput input(arguments, ranks);
   bool const is_dataset = input.first_scene.dataset.has_value();
   require(!is_dataset || arguments.plot.empty(), "--plot draws one scan, but ", arguments.file.string(),
           " is a data set");
   fs::path const output = output_file(arguments, input.first_scene);
+  require_same_job(ranks, fs::absolute(output).string());
   std::vector<fs::path> const inputs = scene::input_files(input.first_scene);
   std::vector<fs::path> const outputs{output, arguments.plot, is_dataset ? scene::partial_file(output) : ""};
-  require_outputs(outputs, inputs);
+  if (ranks.is_first()) require_outputs(outputs, inputs);
 
   scene::CheckedModel const checked = input.check();
   scene::Model const& model = checked.model;
   require(arguments.plot.empty() || !scene::channels(model.scene, model.lattice()).empty(), arguments.file.string(),
           ": has no receiver for --plot to draw");
   scene::Views const views(model, output);
-  prepare_outputs(outputs, views, arguments, inputs);
-  if (model.scene.messages) std::cout << summary(checked) << std::flush;
-  views.write_geometry();
+  bool const speaks = model.scene.messages && ranks.is_first();
+  if (ranks.is_first()) {
+    prepare_outputs(outputs, views, arguments, inputs);
+    if (speaks) std::cout << summary(checked) << summary(ranks) << std::flush;
+    views.write_geometry();
+  }
   if (arguments.geometry_only) return;
+  ranks.wait_for_first();  // it has made the folders of the snapshots
 
   scene::DatasetRun run;
   {
     Progress progress;
-    scene::SurveyOptions options{input.device, checked.memory.per_shot, [&](double done) { progress.show(done); }};
+    scene::SurveyOptions options{input.device, checked.memory.per_shot * ranks_on_device(ranks, input.device)};
+    if (ranks.is_first()) options.progress = [&](double done) { progress.show(done); };
     views.watch(options);
-    run = is_dataset ? scene::run_dataset(input.job, output, options)
-                     : scene::DatasetRun{0, run_scan(model, options, output, arguments.plot)};
+    run = is_dataset ? scene::run_dataset(input.job, output, options, ranks)
+                     : scene::DatasetRun{0, run_scan(model, options, output, arguments.plot, ranks)};
   }
-  if (!model.scene.messages) return;
+  scene::Effort const effort = joint_effort(run.effort, ranks);
+  if (!speaks) return;
   if (run.resumed > 0) std::cout << fmt::format("Resumed     after {} scenes\n", run.resumed);
   std::cout << fmt::format("Wrote       {}\nStepped     for {} on {}, at {:.3g} Gcell/s\n", output.string(),
-                           spell_duration(run.effort.seconds), name(input.device),
-                           run.effort.cell_steps / std::max(run.effort.seconds, 1e-9) / 1e9);
+                           spell_duration(effort.seconds), name(input.device),
+                           effort.cell_steps / std::max(effort.seconds, 1e-9) / 1e9);
 }
 
 }  // namespace
@@ -96,7 +114,7 @@ Command simulate_command() {
   options.push_back(
       {"--geometry-only", &arguments->geometry_only, "Write the model's views and voxel files, and stop"});
   return {"simulate", "Simulate the traces of a model, or a whole data set", options,
-          [arguments] { simulate(*arguments); }};
+          [arguments] { on_all_ranks([&](Ranks const& ranks) { simulate(*arguments, ranks); }); }};
 }
 
 }  // namespace undertow::cli

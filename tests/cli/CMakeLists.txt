@@ -4,3 +4,8 @@ undertow_test(cli SOURCES program.cpp radar_tests.cpp simulate_tests.cpp LIBRARI
 add_dependencies(cli_tests undertow)
 target_compile_definitions(cli_tests PRIVATE UNDERTOW_PROGRAM="$<TARGET_FILE:undertow>")
 target_compile_options(cli_tests PRIVATE -O0)
+
+if(UNDERTOW_MPI)
+  target_sources(cli_tests PRIVATE ranks_tests.cpp)
+  target_compile_definitions(cli_tests PRIVATE UNDERTOW_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+endif()

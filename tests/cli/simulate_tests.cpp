@@ -1,37 +1,7 @@
 // simulate, check, and convert for models.
-#include "storage/formats/files.hpp"
-#include "storage/formats/hdf5.hpp"
-#include "tests/cli/program.hpp"
+#include "tests/cli/pipe_model.hpp"
 
 namespace undertow::test {
-namespace {
-
-using Names = std::set<std::string>;
-
-std::string const model = R"(#title: A pipe
-#domain: 0.6 0.5 0.01
-#dx_dy_dz: 0.01 0.01 0.01
-#time_window: 5e-9
-#material: 3 0.01 1 0 sand
-#waveform: ricker 1 6e8 w
-#hertzian_dipole: z 0.15 0.35 0 w
-#rx: 0.2 0.35 0
-#src_steps: 0.02 0 0
-#rx_steps: 0.02 0 0
-#box: 0 0 0 0.6 0.33 0.01 sand
-#cylinder: 0.3 0.18 0 0.3 0.18 0.01 0.03 pec
-)";
-
-struct WithModel : Program {
-  explicit WithModel(std::string const& more = "") { write("m.in", model + more); }
-
-  [[nodiscard]] Array<float> traces(std::string const& file) const {
-    return hdf5::Group::open(folder / file).read<float>("rxs/rx1/Ez");
-  }
-  [[nodiscard]] bool is_png(std::string const& file) const { return read_bytes(folder / file).starts_with("\x89PNG"); }
-};
-
-}  // namespace
 
 TEST_CASE("simulate writes traces and a picture, and ends with its rate") {
   WithModel const program;
@@ -72,13 +42,11 @@ TEST_CASE("a model's own files go with the traces") {
 
 TEST_CASE("a data set runs into one file") {
   WithModel const program;
-  REQUIRE(program.run("convert m.in job.json -n 3").status == 0);
-  std::string job = read_text(program.folder / "job.json");
-  job.replace(job.find("\"radius\":0.03"), 13, R"("radius":"$r")");
-  job.insert(1, R"("dataset": {"count": 4, "parameters": [{"name": "r", "range": [0.02, 0.06]}]},)");
-  program.write("set.json", job);
+  program.write_dataset("set.json", 4, 3);
   CHECK(program.run("simulate set.json").status == 0);
   CHECK(program.traces("set.h5").extents == Extents{4, 213, 3});
+  Array<float> const losses = hdf5::Group::open(program.folder / "set.h5").read<float>("models/conductivity");
+  CHECK(losses.values[30 * 50 + 18] == std::numeric_limits<float>::infinity());
   CHECK(program.files() == Names{"m.in", "job.json", "set.json", "set.h5"});
 }
 
