@@ -1,4 +1,4 @@
-# MPI is used where it is found, unless UNDERTOW_MPI says otherwise. Only Undertow::mpi and the program link it.
+# MPI is used where it is found, unless UNDERTOW_MPI says otherwise. Only undertow_mpi and the program link it.
 
 set(MPI_CXX_SKIP_MPICXX ON)
 if(NOT DEFINED UNDERTOW_MPI AND UNDERTOW_TOOLS)

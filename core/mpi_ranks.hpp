@@ -1,4 +1,4 @@
-// The processes of MPI_COMM_WORLD. Only a build with UNDERTOW_MPI has it, as Undertow::mpi.
+// The processes of MPI_COMM_WORLD. Only a build with UNDERTOW_MPI has it.
 #pragma once
 
 #include "core/ranks.hpp"
