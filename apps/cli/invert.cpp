@@ -31,7 +31,8 @@ void report_fit(imaging::InversionResult const& result) {
 }
 
 void invert(Arguments const& arguments) {
-  ModelInput input(arguments);
+  Ranks const alone;
+  ModelInput input(arguments, alone);
   fs::path const state_file = scene::partial_file(arguments.output);
   require_outputs(std::array{arguments.output, arguments.plot, state_file}, scene::input_files(input.first_scene));
   scene::CheckedModel const checked = input.check();
