@@ -45,6 +45,9 @@ undertow_publish(solver undertow_propagators
                  propagators/solver/array_ref.hpp propagators/solver/solver.hpp propagators/solver/survey.hpp)
 undertow_publish(fft undertow_fft
                  fft/correlator.hpp fft/host.hpp fft/mapping.hpp fft/plan.hpp fft/space.hpp fft/spec.hpp)
+if(TARGET undertow_optimisers)
+  undertow_publish(optimisers undertow_optimisers imaging/inversion/optimisers.hpp)
+endif()
 
 add_library(Undertow::tide_C ALIAS tide_C)
 target_include_directories(tide_C INTERFACE $<BUILD_INTERFACE:${public_include}>

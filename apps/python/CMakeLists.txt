@@ -11,10 +11,11 @@ set(package ${PROJECT_BINARY_DIR}/python/undertow)
 file(MAKE_DIRECTORY ${package})
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NB_DOMAIN undertow
-                    calls.cpp correlation.cpp module.cpp radar.cpp simulate.cpp solver.cpp survey.cpp)
+                    calls.cpp correlation.cpp invert.cpp model_file.cpp module.cpp radar.cpp simulate.cpp solver.cpp
+                    survey.cpp)
 undertow_configure(_native)
-target_link_libraries(_native PRIVATE undertow_engine_thread undertow_fft undertow_propagators undertow_radar_formats
-                                      undertow_scene)
+target_link_libraries(_native PRIVATE undertow_engine_thread undertow_fft undertow_inversion undertow_propagators
+                                      undertow_radar_formats undertow_scene)
 # Our Kokkos stays unseen by any other in the process.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)

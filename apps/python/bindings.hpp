@@ -16,6 +16,7 @@ using Progress = nb::typed<nb::callable, nb::object(double)>;
 void bind_survey(nb::module_& module);
 void bind_solver(nb::module_& module);
 void bind_simulate(nb::module_& module);
+void bind_invert(nb::module_& module);
 void bind_radar(nb::module_& module);
 void bind_correlation(nb::module_& module);
 

@@ -70,6 +70,9 @@ Call* current_call = nullptr;
 std::atomic<int> gpu_in_use = 0, open_calls = 0;
 thread_local bool in_callback = false;
 
+std::mutex files;
+std::atomic<bool> engine_has_files = false;
+
 // An open call is a daemon thread's, which Python has stopped and which the engine may be waiting for.
 void end_runtime() {
   if (open_calls == 0 && EngineThread::instance().is_alive()) EngineThread::instance().run([] { delete runtime; });
@@ -154,9 +157,15 @@ void discard(std::function<void()> deletion) {
   if (EngineThread::instance().is_alive()) EngineThread::instance().post(std::move(deletion));
 }
 
-std::unique_lock<std::mutex> lock_files() {
-  static std::mutex mutex;
-  return std::unique_lock(mutex);
+FileLock::FileLock() {
+  require(!(in_callback && engine_has_files), "an inversion's callback cannot use files, since the inversion does");
+  files.lock();
+  engine_has_files = EngineThread::is_current();
+}
+
+FileLock::~FileLock() {
+  engine_has_files = false;
+  files.unlock();
 }
 
 }  // namespace undertow::python

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "apps/python/bindings.hpp"
@@ -52,6 +51,12 @@ template <class T>
 using EngineOwned = std::unique_ptr<T, Discard<T>>;
 
 /// To be held while files are read or written, since HDF5 may be built without locks of its own.
-std::unique_lock<std::mutex> lock_files();
+class FileLock {
+ public:
+  FileLock();
+  ~FileLock();
+  FileLock(FileLock const&) = delete;
+  FileLock& operator=(FileLock const&) = delete;
+};
 
 }  // namespace undertow::python

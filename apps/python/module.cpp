@@ -23,6 +23,7 @@ void bind(nb::module_& module) {
   bind_survey(module);
   bind_solver(module);
   bind_simulate(module);
+  bind_invert(module);
   bind_radar(module);
   bind_correlation(module);
 }

@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 // Files need no Kokkos, and so can be read in forked workers and beside a running solver.
 auto with_files(auto const& work) {
   Unlocked const unlocked;
-  auto const lock = lock_files();
+  FileLock const lock;
   return work();
 }
 

@@ -4,10 +4,8 @@
 
 #include "apps/python/arrays.hpp"
 #include "apps/python/calls.hpp"
-#include "core/error.hpp"
+#include "apps/python/model_file.hpp"
 #include "scene/absorber.hpp"
-#include "scene/check.hpp"
-#include "scene/job.hpp"
 #include "scene/scan_file.hpp"
 #include "storage/formats/files.hpp"
 
@@ -20,16 +18,6 @@ struct Scan {
   double time_step;
   nb::typed<nb::dict, nb::str, NumPy<double>> channels, positions;
 };
-
-scene::CheckedModel load(fs::path const& file, std::optional<int> traces, int number, Device device) {
-  require(traces.value_or(1) >= 1, "traces is ", traces.value_or(1), "; it must be at least 1");
-  auto const lock = lock_files();
-  scene::Job const job = scene::read_job(file, traces);
-  auto const dataset = job.draw(0).scene.dataset;
-  int const count = dataset ? dataset->count : 1;
-  require(number >= 0 && number < count, file.string(), ": has no scene ", number, ", only 0 to ", count - 1);
-  return scene::build_and_check(job.draw(number).scene, device);
-}
 
 Scan to_python(scene::Model const& model, scene::Scan channels) {
   int const traces = model.scene.trace_count();
@@ -49,18 +37,16 @@ Scan to_python(scene::Model const& model, scene::Scan channels) {
 
 Scan simulate(fs::path const& file, std::optional<int> traces, int number, std::optional<fs::path> const& output,
               Device device, std::optional<Progress> const& progress) {
-  std::optional<scene::CheckedModel> checked;
-  compute([&] { checked.emplace(load(file, traces, number, device)); });
-  scene::Model const& model = checked->model;
+  scene::CheckedModel const checked = load_model(file, traces, number, device);
+  scene::Model const& model = checked.model;
   if (output) require_outputs({&*output, 1}, scene::input_files(model.scene));
-  warn(model.scene.warnings);
 
   std::vector<scene::Scan> scans;
   auto const run = [&] {
     scene::Effort effort;
     scans = scene::run_survey({&model, 1}, scene::make_grid(model.scene, model.lattice(), &model.voxels),
-                              {device, checked->memory.per_shot, report_progress}, effort);
-    auto const lock = lock_files();
+                              {device, checked.memory.per_shot, report_progress}, effort);
+    FileLock const lock;
     if (output) scene::write_scan(*output, model, scans[0]);
   };
   compute(run, progress);
