@@ -45,6 +45,7 @@ struct Mute : Located {
 
 struct Stage : Located {
   int iterations = 20;
+  double enough = 0;
   std::optional<std::array<double, 2>> band;
   std::optional<MisfitKind> misfit;
   std::optional<double> smoothing;

@@ -294,6 +294,7 @@ void keys(Is<Mute> auto& mute, auto&& key) {
 
 void keys(Is<Stage> auto& stage, auto&& key) {
   key("iterations", stage.iterations, allowed.from(0).up_to(100'000), "At most so many");
+  key("enough", stage.enough, allowed.from(0), "It ends once its misfit is this low");
   key("band", stage.band, allowed.from(0), "The frequencies that pass whole (Hz); an octave beyond, nothing does");
   key("misfit", stage.misfit, allowed, "In place of the inversion's");
   key("smoothing", stage.smoothing, allowed.from(0), "The reach of each update (m); by default 1/8 of a wavelength");

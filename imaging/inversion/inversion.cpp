@@ -89,7 +89,8 @@ class Inverter {
   [[nodiscard]] Comparison comparison(Stage const& stage) const {
     Comparison result{stage.misfit.value_or(plan_.misfit), stage.band, plan_.mute, plan_.balance};
     // Noise above the pulse's band would alias into a sampled gradient.
-    if (plan_.sampling == GradientSampling::nyquist && !result.band) result.band = {0, .7 * setting_.pulse.highest_frequency};
+    if (plan_.sampling == GradientSampling::nyquist && !result.band)
+      result.band = {0, .7 * setting_.pulse.highest_frequency};
     return result;
   }
 
@@ -165,7 +166,8 @@ class Inverter {
     };
     auto const first = std::ranges::find(state_.stages, number) - state_.stages.begin();
     auto const iterations = [&] { return std::ssize(state_.stages) - 1 - first; };
-    while (iterations() < stage.iterations && iterate(objective, unknowns.bounds())) {
+    while (iterations() < stage.iterations && state_.search.value > stage.enough &&
+           iterate(objective, unknowns.bounds())) {
       note_iteration(number);
       done_ = (planned(number) + static_cast<double>(iterations())) / planned(plan_.stages.size());
       poll();

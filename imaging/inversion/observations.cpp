@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/constants.hpp"
 #include "core/error.hpp"
 #include "imaging/inversion/picking.hpp"
 #include "imaging/inversion/recordings.hpp"
@@ -42,12 +43,15 @@ std::vector<Trace> select_traces(Recordings const& recordings, Setting const& se
   std::vector<Trace> traces = recordings.traces;
   for_each_on_host("undertow::inversion::pick", traces.size(), [&](std::size_t n) {
     Trace& trace = traces[n];
+    double const traveltime = first_break(radargram.trace(n), period) * radargram.dt - departure;
+    // What comes faster than light is a glitch, and what comes after the time window is of no use.
+    bool const possible = traveltime > trace.offset / light_speed - period * radargram.dt / 2 &&
+                          traveltime < setting.steps() * setting.lattice.time_step - setting.pulse.onset;
     double const signal = signal_to_noise(radargram.trace(n), period);
     bool const in_range = !plan.offsets || (trace.offset >= (*plan.offsets)[0] && trace.offset <= (*plan.offsets)[1]);
-    if (!in_range || signal == 0 || signal < plan.least_signal) trace.weight = 0;
+    if (!in_range || signal == 0 || (possible ? signal : 0) < plan.least_signal) trace.weight = 0;
+    if (possible && signal >= least_signal_to_pick) trace.traveltime = traveltime;
     trace.held_out = plan.hold_out > 0 && (trace.gather + 1) % plan.hold_out == 0;
-    if (signal >= least_signal_to_pick)
-      trace.traveltime = first_break(radargram.trace(n), period) * radargram.dt - departure;
   });
   std::erase_if(traces, [](Trace const& trace) { return trace.weight == 0; });
   std::ranges::stable_sort(traces, {}, &Trace::gather);

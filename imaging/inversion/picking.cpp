@@ -41,15 +41,16 @@ double signal_to_noise(std::span<float const> trace, double period) {
 
 double first_break(std::span<float const> trace, double period) {
   double const peak = peak_of(trace);
-  double const clear = std::clamp(6 * noise_of(trace, period), peak / 10, peak / 2);
+  double const clear = std::clamp(6 * noise_of(trace, period), peak / 40, peak / 2);
   double const seen =
       std::ranges::find_if(trace, [&](float value) { return std::abs(value) >= clear; }) - trace.begin();
   std::size_t const first = std::max(seen - 2 * period, 0.);
   std::size_t const count = std::min(seen + period / 4, static_cast<double>(trace.size())) - static_cast<double>(first);
+  if (count == 0) return 0;
   std::vector<double> const energy = running_energy(trace.subspan(first, count));
 
   // Without a floor, a pulse in silence would begin wherever it rises above rounding.
-  double const floor = std::pow(peak / 100, 2);
+  double const floor = std::pow(peak_of(trace.subspan(first, count)) / 30, 2);
   std::size_t best = 0;
   double least = HUGE_VAL;
   for (std::size_t split = 1; split < count; ++split) {
