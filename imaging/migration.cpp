@@ -19,6 +19,7 @@ Section empty_section(Radargram const& profile, double velocity) {
   section.surface.resize(profile.traces);
   if (!profile.elevations.empty()) section.datum = std::ranges::max(profile.elevations);
   std::ranges::transform(profile.elevations, section.surface.begin(), [&](double z) { return section.datum - z; });
+  section.velocity = velocity;
   section.dz = velocity * profile.dt / 2;
   section.pulse_time = profile.pulse_time.value_or(0);
   double const recorded = static_cast<double>(profile.samples) - section.pulse_time / profile.dt;
@@ -37,9 +38,21 @@ void subtract_median_trace(Radargram& profile) {
   }
 }
 
+double highest_velocity(GroundModel const& model, Migration method) {
+  Array<double> const& cells = model.permittivity;
+  require(method == Migration::reverse_time, "only reverse-time migration takes a model");
+  require(cells.extents.size() == 2 && !cells.values.empty(), "the model must have two axes, position and depth");
+  require(model.cell > 0 && std::isfinite(model.cell), "the model's cells are ", model.cell, " m");
+  for (double const value : cells.values) {
+    require(value >= 1 && value <= 900, "the model holds a permittivity of ", value, "; it must be from 1 to 900");
+  }
+  return light_speed / std::sqrt(std::ranges::min(cells.values));
+}
+
 }  // namespace
 
-Section migrate(Radargram const& radargram, MigrationSettings const& settings) {
+Section migrate(Radargram const& radargram, MigrationSettings settings) {
+  if (settings.model) settings.velocity = highest_velocity(*settings.model, settings.method);
   require(settings.velocity >= 0.01e9 && settings.velocity <= 1.01 * light_speed, "the velocity is ",
           settings.velocity / 1e9, " m/ns, and must lie between 0.01 and 0.3");
   Radargram profile = regular_profile(radargram, settings.acquisition);
@@ -53,6 +66,8 @@ Section migrate(Radargram const& radargram, MigrationSettings const& settings) {
   Section section = empty_section(profile, settings.velocity);
   if (settings.method == Migration::stolt) {
     migrate_stolt(profile, settings, section);
+  } else if (settings.method == Migration::reverse_time) {
+    migrate_reverse_time(std::move(profile), settings, section);
   } else {
     migrate_kirchhoff(std::move(profile), settings, section);
   }

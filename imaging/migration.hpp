@@ -1,7 +1,9 @@
-// Migration of a common-offset profile in ground of one velocity. In SI units.
+// Migration of a common-offset profile. In SI units.
 #pragma once
 
+#include "core/runtime.hpp"
 #include "imaging/echoes.hpp"
+#include "storage/formats/array.hpp"
 
 namespace undertow::imaging {
 
@@ -11,14 +13,22 @@ struct Section {
   std::vector<double> surface;    ///< its depth below the datum at each column
   double datum = 0;               ///< the elevation of row 0, which is the highest of the line
   double dz = 0;
+  double velocity = 0;    ///< in a model, its highest
   double pulse_time = 0;  ///< the time in the traces that became depth zero
   std::size_t rows = 0;
   std::vector<float> values;  ///< column by column, from the top; zero above the ground
 };
 
 enum class Migration {
-  stolt,     ///< in frequency and wavenumber: fast, with topography as a shift of each trace
-  kirchhoff  ///< by sums along diffraction curves, from the antennas' true heights
+  stolt,        ///< in frequency and wavenumber: fast, with topography as a shift of each trace
+  kirchhoff,    ///< by sums along diffraction curves, from the antennas' true heights
+  reverse_time  ///< by the wave equation, from the antennas' true heights and in ground that may vary
+};
+
+/// Square cells as [position][depth], from the first trace and from the datum. Those at the edges go on beyond them.
+struct GroundModel {
+  Array<double> permittivity;
+  double cell = 0;
 };
 
 struct MigrationSettings {
@@ -26,9 +36,11 @@ struct MigrationSettings {
   double velocity = 0;
   Acquisition acquisition{};
   bool remove_background = false;
+  std::optional<GroundModel> model{};  ///< for reverse time, in place of the velocity
+  Device device = Device::cpu;         ///< for reverse time
 };
 
-/// Both methods give a level reflector the amplitude that it has in the traces.
-Section migrate(Radargram const& radargram, MigrationSettings const& settings);
+/// All methods give a level reflector the amplitude that it has in the traces.
+Section migrate(Radargram const& radargram, MigrationSettings settings);
 
 }  // namespace undertow::imaging

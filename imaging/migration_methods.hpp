@@ -1,4 +1,4 @@
-// The two migrations. Each fills the values of a section that has a column for every trace of the profile, and rows
+// The migrations. Each fills the values of a section that has a column for every trace of the profile, and rows
 // of half the distance that a wave goes in one of its samples.
 #pragma once
 
@@ -11,6 +11,7 @@ inline constexpr int migration_samples_in_period = 24;
 
 void migrate_stolt(Radargram const& profile, MigrationSettings const& settings, Section& section);
 void migrate_kirchhoff(Radargram profile, MigrationSettings const& settings, Section& section);
+void migrate_reverse_time(Radargram profile, MigrationSettings const& settings, Section& section);
 
 /// The value at a fractional index; zero outside.
 template <class T>

@@ -8,61 +8,24 @@
 #include "core/constants.hpp"
 #include "core/error.hpp"
 #include "core/runtime.hpp"
-#include "fft/host.hpp"
+#include "imaging/trace_filter.hpp"
 
 namespace undertow::imaging {
 namespace {
 
-/// Forward transforms of padded traces, a batch at a time.
-class TraceSpectra {
- public:
-  explicit TraceSpectra(Radargram const& radargram)
-      : samples_(checked_samples(radargram)),
-        size_(fft::good_size(2 * samples_)),
-        batch_(std::min<std::size_t>(radargram.traces, std::max(16, (1 << 18) / size_) * host_threads())),
-        frequency_step_(1 / (radargram.dt * size_)),
-        plan_({.size = {size_}, .input = {samples_}, .output = {samples_}, .batch = static_cast<int>(batch_)}) {}
-
-  [[nodiscard]] std::size_t batch() const { return batch_; }
-  [[nodiscard]] std::size_t bins() const { return size_ / 2 + 1; }
-  [[nodiscard]] double frequency(std::size_t bin) const { return frequency_step_ * static_cast<double>(bin); }
-  fft::HostPlan<float>& plan() { return plan_; }
-
-  void put(std::size_t place, std::span<float const> trace) {
-    auto const mean = static_cast<float>(std::accumulate(trace.begin(), trace.end(), 0.0) / samples_);
-    std::ranges::transform(trace, &plan_.input()[place * samples_], [mean](float value) { return value - mean; });
-  }
-
- private:
-  static int checked_samples(Radargram const& radargram) {
-    require(radargram.samples <= fft::max_length, "traces of ", radargram.samples,
-            " samples are too long to filter; the limit is ", fft::max_length, ", so resample them first");
-    return static_cast<int>(radargram.samples);
-  }
-
-  int samples_, size_;
-  std::size_t batch_;
-  double frequency_step_;
-  fft::HostPlan<float> plan_;
-};
+void remove_mean(std::span<float> trace) {
+  auto const mean =
+      static_cast<float>(std::accumulate(trace.begin(), trace.end(), 0.0) / static_cast<double>(trace.size()));
+  for (float& value : trace) value -= mean;
+}
 
 }  // namespace
 
 void filter_traces(Radargram& radargram, std::function<std::complex<double>(double)> const& response) {
-  TraceSpectra spectra(radargram);
-  std::vector<std::complex<float>> factors(spectra.bins());
-  for (std::size_t bin = 0; bin < factors.size(); ++bin) factors[bin] = response(spectra.frequency(bin));
-  for (std::size_t first = 0; first < radargram.traces; first += spectra.batch()) {
-    std::size_t const count = std::min(spectra.batch(), radargram.traces - first);
-    for (std::size_t n = 0; n < count; ++n) spectra.put(n, radargram.trace(first + n));
-    spectra.plan().forward();
-    for (std::size_t n = 0; n < count; ++n) {
-      auto const bins = spectra.plan().spectrum().subspan(n * factors.size(), factors.size());
-      std::ranges::transform(bins, factors, bins.begin(), std::multiplies());
-    }
-    spectra.plan().inverse();
-    std::ranges::copy(spectra.plan().output().first(count * radargram.samples), radargram.trace(first).data());
-  }
+  TraceFilter<float> filter(radargram.samples, radargram.dt, radargram.traces);
+  for_each_on_host("undertow::imaging::remove_means", radargram.traces,
+                   [&](std::size_t n) { remove_mean(radargram.trace(n)); });
+  filter.apply(filter.tabulate(response), radargram.values);
 }
 
 double band_response(double frequency, double low, double high) {
@@ -123,13 +86,18 @@ Radargram median_trace(Radargram const& radargram) {
 }
 
 double dominant_frequency(Radargram const& radargram) {
-  TraceSpectra spectra(radargram);
-  std::vector<std::size_t> const traces = spread_traces(radargram.traces, std::min<std::size_t>(64, spectra.batch()));
-  for (std::size_t n = 0; n < traces.size(); ++n) spectra.put(n, radargram.trace(traces[n]));
-  spectra.plan().forward();
-  auto const bins = spectra.plan().spectrum().first(traces.size() * spectra.bins());
+  std::vector<std::size_t> const traces = spread_traces(radargram.traces, 64);
+  TraceFilter<float> spectra(radargram.samples, radargram.dt, traces.size());
   std::vector<double> power(spectra.bins());
-  for (std::size_t n = 0; n < bins.size(); ++n) power[n % power.size()] += std::norm(std::complex<double>(bins[n]));
+  for (std::size_t first = 0; first < traces.size(); first += spectra.batch()) {
+    std::vector<float> some;
+    for (std::size_t n = first; n < std::min(first + spectra.batch(), traces.size()); ++n) {
+      some.insert(some.end(), radargram.trace(traces[n]).begin(), radargram.trace(traces[n]).end());
+      remove_mean(std::span(some).last(radargram.samples));
+    }
+    auto const bins = spectra.spectra(some);
+    for (std::size_t n = 0; n < bins.size(); ++n) power[n % power.size()] += std::norm(std::complex<double>(bins[n]));
+  }
 
   // Fewer than two cycles in a trace are wow, not pulse. Power per octave, not per hertz, discounts the rest of it.
   std::size_t peak = 0;

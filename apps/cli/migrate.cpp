@@ -8,6 +8,7 @@
 #include "imaging/migration.hpp"
 #include "storage/formats/files.hpp"
 #include "storage/formats/hdf5.hpp"
+#include "storage/formats/npy.hpp"
 #include "storage/formats/trace_file.hpp"
 
 namespace undertow::cli {
@@ -16,11 +17,21 @@ namespace {
 struct Arguments {
   RadarInput input;
   AcquisitionInput acquisition;
-  std::filesystem::path output, plot;
+  std::filesystem::path output, plot, model;
   std::string method = "kirchhoff";
-  std::optional<double> velocity;
+  std::string device = "cpu";
+  std::optional<double> velocity, cell;
   bool background = false;
 };
+
+constexpr std::array<std::string_view, 3> methods{"stolt", "kirchhoff", "reverse-time"};
+
+std::optional<imaging::GroundModel> model_of(Arguments const& arguments) {
+  require(arguments.model.empty() != arguments.cell.has_value(), "--model and --cell go together");
+  if (!arguments.cell) return std::nullopt;
+  require(!arguments.velocity, "give either --velocity or --model");
+  return imaging::GroundModel{read_npy(arguments.model), *arguments.cell};
+}
 
 double velocity_of(Arguments const& arguments, Radargram const& radargram) {
   if (arguments.velocity) return *arguments.velocity * 1e9;
@@ -41,7 +52,8 @@ void write_section(Arguments const& arguments, Radargram const& radargram, imagi
     root.write("surface", {columns}, section.surface);
     root.set_number("dz", section.dz);
     root.set_number("datum", section.datum);
-    root.set_number("velocity", settings.velocity);
+    root.set_number("velocity", section.velocity);
+    if (settings.model) root.set_text("model", arguments.model.string());
     root.set_text("method", arguments.method);
     root.set_text("title", radargram.title);
     root.set_text("steps", fmt::format("{}", fmt::join(radargram.steps, "\n")));
@@ -72,21 +84,29 @@ Figure section_figure(imaging::Section const& section, std::string const& title,
 void migrate(Arguments const& arguments) {
   Radargram const radargram = arguments.input.read();
   require(has_extension(arguments.output, ".h5"), arguments.output.string(), ": a section's name ends in .h5");
-  require_outputs({&arguments.output, 1}, radargram.files);
+  std::vector<std::filesystem::path> inputs = radargram.files;
+  inputs.push_back(arguments.model);
+  require_outputs(std::array{arguments.output, arguments.plot}, inputs);
   if (!arguments.plot.empty()) require_picture_output(arguments.plot, radargram);
 
   imaging::MigrationSettings settings{
-      .method = arguments.method == "stolt" ? imaging::Migration::stolt : imaging::Migration::kirchhoff,
+      .method = static_cast<imaging::Migration>(std::ranges::find(methods, arguments.method) - methods.begin()),
       .acquisition = arguments.acquisition.acquisition(),
-      .remove_background = arguments.background};
+      .remove_background = arguments.background,
+      .model = model_of(arguments),
+      .device = arguments.device == name(Device::cuda) ? Device::cuda : Device::cpu};
+  require(settings.device == Device::cpu || settings.method == imaging::Migration::reverse_time,
+          "only reverse-time migration runs on a GPU");
   imaging::Section section;
   arguments.input.work_on(radargram, [&] {
-    settings.velocity = velocity_of(arguments, radargram);
+    if (!settings.model) settings.velocity = velocity_of(arguments, radargram);
     section = imaging::migrate(radargram, settings);
   });
   write_section(arguments, radargram, settings, section);
   if (arguments.plot.empty()) return;
-  std::string const title = fmt::format("{}, migrated at {:.3g} m/ns", radargram.title, settings.velocity / 1e9);
+  std::string const title =
+      settings.model ? fmt::format("{}, migrated in {}", radargram.title, arguments.model.filename().string())
+                     : fmt::format("{}, migrated at {:.3g} m/ns", radargram.title, settings.velocity / 1e9);
   write_png(arguments.plot, section_figure(section, title, !radargram.elevations.empty()));
 }
 
@@ -102,8 +122,11 @@ Command migrate_command() {
               {"--velocity", &a.velocity, "In m/ns; by default the median of the hyperbolas in the profile"},
               {"--method",
                &a.method,
-               "Stolt's is faster, and Kirchhoff's is exact under topography",
-               {"kirchhoff", "stolt"}},
+               "Stolt's is fastest, Kirchhoff's is exact under topography, and reverse time takes a model",
+               {methods.begin(), methods.end()}},
+              {"--model", &a.model, "A .npy array of relative permittivity, as (position, depth)"},
+              {"--cell", &a.cell, "The size of that array's cells, in m"},
+              {"--device", &a.device, "Where reverse-time migration computes", {"cpu", "cuda"}},
               {"--background", &a.background, "Subtract the median trace first, and with it the direct wave"},
           })),
           [arguments] { migrate(*arguments); }};

@@ -17,6 +17,7 @@ namespace {
 using namespace imaging;
 
 constexpr double ns = 1e-9;
+std::vector const methods{Migration::stolt, Migration::kirchhoff, Migration::reverse_time};
 
 /// The brightest point of a section's envelope between two positions.
 struct Spot {
@@ -55,7 +56,7 @@ MigrationSettings plain_rays(Migration method) {
 TEST_CASE("migration keeps a level reflector's depth, amplitude and shape") {
   Radargram const profile =
       draw_profile(161, 0.025, 300, 0.1 * ns, [](double, double t) { return ricker(t - 15 * ns, 5e8); });
-  Section const section = migrate(profile, plain_rays(GENERATE(Migration::stolt, Migration::kirchhoff)));
+  Section const section = migrate(profile, plain_rays(GENERATE(from_range(methods))));
   double worst = 0;
   for (std::size_t row = 0; row < section.rows; ++row) {
     double const expected = ricker((static_cast<double>(row) * section.dz - 0.6) / 0.05 * ns, 5e8);
@@ -64,14 +65,15 @@ TEST_CASE("migration keeps a level reflector's depth, amplitude and shape") {
   CHECK(worst < 0.05);
 }
 
-TEST_CASE("Kirchhoff migration focuses a point under a hill, which it cannot without the elevations") {
+TEST_CASE("Kirchhoff and reverse time focus a point under a hill, which they cannot without the elevations") {
+  Migration const method = GENERATE(Migration::kirchhoff, Migration::reverse_time);
   auto const hill = [](double x) { return 100 + 0.3 * std::exp(-std::pow(x - 2.5, 2)); };
   Radargram profile = draw_profile(161, 0.025, 400, 0.1 * ns, [&](double x, double t) {
     return ricker(t - 3 * ns - 2 * std::hypot(x - 2, hill(x) - 99.4) / 0.1 * ns, 5e8);
   });
-  Spot const blurred = brightest(migrate(profile, plain_rays(Migration::kirchhoff)), 0, 4);
+  Spot const blurred = brightest(migrate(profile, plain_rays(method)), 0, 4);
   std::ranges::transform(profile.positions, std::back_inserter(profile.elevations), hill);
-  Section const section = migrate(profile, plain_rays(Migration::kirchhoff));
+  Section const section = migrate(profile, plain_rays(method));
   Spot const spot = brightest(section, 0, 4);
   CHECK(spot.position == Approx(2));
   CHECK(section.datum - spot.depth == Approx(99.4).epsilon(0).margin(0.005));
@@ -79,13 +81,13 @@ TEST_CASE("Kirchhoff migration focuses a point under a hill, which it cannot wit
   CHECK(section.values[10] == 0);
 }
 
-TEST_CASE("both methods put a level reflector under a slope at its elevation") {
+TEST_CASE("all methods put a level reflector under a slope at its elevation") {
   auto const slope = [](double x) { return 0.05 * x; };
   Radargram profile = draw_profile(161, 0.025, 300, 0.1 * ns, [&](double x, double t) {
     return ricker(t - 3 * ns - 2 * (slope(x) + 0.6) / 0.1 * ns, 5e8);
   });
   std::ranges::transform(profile.positions, std::back_inserter(profile.elevations), slope);
-  Section const section = migrate(profile, plain_rays(GENERATE(Migration::stolt, Migration::kirchhoff)));
+  Section const section = migrate(profile, plain_rays(GENERATE(from_range(methods))));
   for (double const x : {1.0, 3.0})
     CHECK(section.datum - brightest(section, x, x + 0.1).depth == Approx(-0.6).margin(0.005));
 }
@@ -106,7 +108,7 @@ TEST_CASE("migration puts simulated wires within a cell of their place") {
 #edge: 0.96 0.14 0 0.96 0.14 0.005 pec
 )",
                                              66);
-  for (Migration const method : {Migration::stolt, Migration::kirchhoff}) {
+  for (Migration const method : methods) {
     Section const section =
         migrate(profile, {.method = method, .velocity = light_speed / std::sqrt(6), .remove_background = true});
     for (auto const& [position, depth] : {std::pair(0.5, 0.25), std::pair(0.96, 0.38)}) {
@@ -117,6 +119,38 @@ TEST_CASE("migration puts simulated wires within a cell of their place") {
   }
 }
 
+TEST_CASE("reverse time finds a wire under a step in the ground, where one velocity misses it") {
+  constexpr double cell = 0.005;
+  Radargram const profile = simulate_profile(R"(#domain: 1.3 0.62 0.005
+#dx_dy_dz: 0.005 0.005 0.005
+#time_window: 12e-9
+#material: 4 0 1 0 dry
+#material: 5 0 1 0 damp
+#material: 6.5 0 1 0 wet
+#waveform: ricker 1 7e8 w
+#hertzian_dipole: z 0.08 0.52 0 w
+#rx: 0.12 0.52 0
+#src_steps: 0.02 0 0
+#rx_steps: 0.02 0 0
+#box: 0 0 0 1.3 0.52 0.005 wet
+#box: 0 0.27 0 0.6 0.52 0.005 damp
+#box: 0 0.37 0 1.3 0.52 0.005 dry
+#edge: 0.66 0.12 0 0.66 0.12 0.005 pec
+)",
+                                             56);
+  GroundModel model{{{20, 8}, {}}, 0.05};
+  for (int n = 0; n < 20 * 8; ++n)
+    model.permittivity.values.push_back(n % 8 < 3 ? 4 : n % 8 < 5 && n / 8 < 10 ? 5 : 6.5);
+  auto const error_of = [&](MigrationSettings const& settings) {
+    Spot const spot = brightest(migrate(profile, settings), 0.4, 0.9, 0.3);
+    return std::hypot(spot.position - 0.66, spot.depth - 0.4);
+  };
+  CHECK(error_of({.method = Migration::reverse_time, .remove_background = true, .model = model}) < cell);
+  CHECK(error_of({.method = Migration::reverse_time, .velocity = light_speed / 2, .remove_background = true}) >
+        5 * cell);
+  CHECK_THROWS_WITH(error_of({.model = model}), mentions("only reverse-time"));
+}
+
 TEST_CASE("migration collapses the FHWA bars to points at their spacing") {
   auto const file = public_data("field/fhwa-rebar/Lab_specimen_data.DZT");
   if (!file) return;
@@ -124,8 +158,7 @@ TEST_CASE("migration collapses the FHWA bars to points at their spacing") {
   double const velocity = find_hyperbolas(profile).velocity().value_or(0);
   // The direct wave changes over the first half metre, so the background is a local one.
   process(profile, {.background_window = 49});
-  Section const section =
-      migrate(profile, {.method = GENERATE(Migration::stolt, Migration::kirchhoff), .velocity = velocity});
+  Section const section = migrate(profile, {.method = GENERATE(from_range(methods)), .velocity = velocity});
   constexpr double first = 0.072, spacing = 0.203;
   for (int bar = 0; bar < 14; ++bar) {
     double const position = first + bar * spacing;
