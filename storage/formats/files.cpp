@@ -6,6 +6,8 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
+#include <csignal>
 #include <cstring>
 #include <fstream>
 #include <set>
@@ -50,6 +52,24 @@ std::string valid_utf8(std::string_view text) {
   return output;
 }
 
+namespace {
+
+/// Removes what a PendingFile of one of the targets left when its process was killed.
+void remove_abandoned(fs::path const& folder, std::set<fs::path> const& targets) {
+  std::error_code unreadable;
+  for (fs::path const& file : fs::directory_iterator(folder, unreadable)) {
+    std::string const target = file.stem().stem(), number = file.stem().extension();
+    if (file.extension() != ".tmp" || !target.starts_with('.') || !targets.contains(folder / target.substr(1)))
+      continue;
+    pid_t writer = 0;
+    char const* const end = number.data() + number.size();
+    bool const is_ours = !number.empty() && std::from_chars(number.data() + 1, end, writer).ptr == end && writer > 0;
+    if (is_ours && kill(writer, 0) != 0 && errno == ESRCH) fs::remove(file, unreadable);
+  }
+}
+
+}  // namespace
+
 void require_outputs(std::span<fs::path const> outputs, std::span<fs::path const> inputs) {
   std::set<fs::path> seen;
   for (fs::path const& output : outputs) {
@@ -62,6 +82,9 @@ void require_outputs(std::span<fs::path const> outputs, std::span<fs::path const
             ": is named for two outputs");
     PendingFile const trial(output);
   }
+  std::set<fs::path> folders;
+  for (fs::path const& target : seen) folders.insert(target.parent_path());
+  for (fs::path const& folder : folders) remove_abandoned(folder, seen);
 }
 
 PendingFile::PendingFile(fs::path const& target) : target_(fs::weakly_canonical(fs::absolute(target))) {

@@ -20,7 +20,7 @@ std::string read_text(std::filesystem::path const& path);
 std::string valid_utf8(std::string_view text);
 
 /// Refuses outputs that name an input or each other, or that cannot be written. Call it before any long work.
-/// Empty paths are passed over.
+/// Empty paths are passed over. It clears away what a killed run left of the same outputs.
 void require_outputs(std::span<std::filesystem::path const> outputs, std::span<std::filesystem::path const> inputs);
 
 /// Renames a closed file, once its bytes are on the disk.

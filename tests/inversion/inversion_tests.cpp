@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <random>
+
+#include "tests/inversion/jobs.hpp"
+#include "tests/support/runtime.hpp"
+
+namespace undertow::test {
+namespace {
+
+using namespace imaging;
+
+std::string const in_3d = R"({
+  "size": [4, 4, 1.8], "time_step": 0.3e-9,
+  "shapes": [{"type": "box", "from": [0, 0, 0], "to": [4, 4, 1.8], "material": "sand"}],
+  "sources": [{"polarisation": "z", "position": [1, 1.7, 0.9], "waveform": "pulse"}], "traces": 2,
+  "receivers": [{"position": [3, 1, 0.9]}, {"position": [3, 2, 0.9]}, {"position": [3, 3, 0.9]}],
+  "inversion": {"stages": [{"iterations": 8}], "synthetic": {"shapes": [
+    {"type": "box", "from": [1.6, 1.6, 0.5], "to": [2.4, 2.4, 1.3], "material": "silt"}]}}})";
+
+std::string const in_te = R"({
+  "mode": "te", "placement": "exact", "sources": [{"polarisation": "y", "position": [1.03, 1.1, 0], "waveform": "pulse"}],
+  "receivers": [{"position": [3, 1.04, 0]}, {"position": [3, 2.01, 0]}, {"position": [3, 2.97, 0]}]})";
+
+TEST_CASE("every optimiser, misfit and scheme finds the box, on every device") {
+  std::string const patch =
+      GENERATE(std::string("{}"), in_te, in_3d, plan(R"("misfit": "correlation")"), plan(R"("misfit": "envelope")"),
+               plan(R"("optimiser": "gauss_newton", "stages": [{"iterations": 4}])"), plan(R"("optimiser": "linear")"),
+               plan(R"("sampling": "nyquist", "illumination": false, "conductivity": {"free": false})"));
+  scene::Model const model = Jobs().build({patch});
+  for (Device const device : devices()) {
+    InversionResult const result = invert(model, {.device = device});
+    CAPTURE(patch, name(device));
+    CHECK(result.misfits.back() < result.misfits[0] / 50);
+    // The linear optimiser's history is that of the Born approximation.
+    CHECK(result.after.misfit < (result.image.empty() ? 1.001 * result.misfits.back() : result.before.misfit / 10));
+    CHECK(in_box(model, result.earth.permittivity) > 9.3);
+  }
+}
+
+TEST_CASE("from the true model nothing changes, whatever is done to the traces") {
+  std::string const misfit = GENERATE("least_squares", "correlation", "envelope");
+  std::string const dispersive = R"({"materials": [{"name": "sand", "permittivity": 9, "permeability": 1.2,
+      "debye": [{"strength": 2, "time": 3e-9}]}]})";
+  InversionResult const result = Jobs().invert({in_te, dispersive,
+                                                plan(R"(
+      "synthetic": {"shapes": []}, "mute": {"velocity": 1e8, "before": 4e-9, "after": 20e-9}, "balance": true,
+      "offsets": [0, 2.5], "stages": [{"band": [30e6, 60e6], "iterations": 2}], "misfit": ")" +
+                                                     misfit + '"')});
+  CHECK(result.misfits[0] < 1e-10);
+  CHECK(std::ranges::max(result.earth.permittivity) == Approx(9).epsilon(1e-5));
+}
+
+TEST_CASE("bounds and fixed cells hold, and the memory budget changes nothing") {
+  std::vector patches{plan(R"("permittivity": {"bounds": [8.9, 9.5]}, "conductivity": {"bounds": [0.003, 0.004]},
+      "fixed": [{"from": [0, 0, 0], "to": [1.5, 4, 0.1]}], "stages": [{"iterations": 5}])")};
+  Jobs const jobs;
+  scene::Model const model = jobs.build(patches);
+  InversionResult const result = invert(model, {});
+  CHECK(std::ranges::min(result.earth.permittivity) >= 8.9);
+  CHECK(std::ranges::max(result.earth.permittivity) == 9.5);
+  CHECK(std::ranges::min(result.earth.conductivity) == 0.003);
+  CHECK(result.earth.permittivity[model.lattice().offset({14, 20, 0})] == 9);
+  CHECK(result.earth.permittivity[model.lattice().offset({15, 20, 0})] != 9);
+  CHECK(result.earth.permittivity[model.lattice().offset({35, 20, 0})] == 9);
+
+  patches.push_back(plan(R"("memory": 0.0006)"));
+  std::string said;
+  CHECK(jobs.invert(patches, {.say = [&](std::string const& line) { said += line; }}).earth.permittivity ==
+        result.earth.permittivity);
+  CHECK_THAT(said, mentions("recomputed"));
+}
+
+TEST_CASE("an inversion that is stopped again and again ends as one that never was") {
+  std::string const optimiser = GENERATE("lbfgs", "gauss_newton", "linear");
+  Jobs const jobs;
+  std::vector const patches{plan(R"("estimate_wavelet": true, "traveltime_start": true, "optimiser": ")" + optimiser +
+                                 R"(", "stages": [{"band": [0, 40e6], "iterations": 3}, {"iterations": 3}])")};
+  scene::Model const model = jobs.build(patches);
+  InversionResult const whole = invert(model, {});
+
+  InversionOptions options{.state_file = jobs.folder / "state"};
+  int stops = 0;
+  double reached = 0;
+  options.progress = [&](double done) {
+    if (done > reached) throw reached = done;
+  };
+  std::optional<InversionResult> result;
+  while (!result) {
+    try {
+      result = invert(model, options);
+    } catch (double) {
+      ++stops;
+    }
+  }
+  CHECK(stops == 6);
+  CHECK(result->misfits == whole.misfits);
+  CHECK(result->earth.permittivity == whole.earth.permittivity);
+  CHECK(result->after.traces == whole.after.traces);
+  CHECK_THROWS_WITH(jobs.invert({}, options), mentions("another job"));
+}
+
+TEST_CASE("a result is the start of the next job") {
+  Jobs const jobs;
+  scene::Model const model = jobs.build({plan(R"("stages": [{"iterations": 50, "enough": 0.001}])")});
+  InversionResult const first = invert(model, {});
+  CHECK(first.misfits.back() <= 0.001);
+  CHECK(first.misfits.end()[-2] > 0.001);
+  write_inversion(jobs.folder / "first.h5", model, first);
+  InversionResult const second =
+      jobs.invert({plan(R"("stages": [{"iterations": 0}])"), R"({"shapes": [{"type": "arrays",
+      "permittivity": {"file": "first.h5", "dataset": "epsilon"}, "conductivity": {"file": "first.h5", "dataset": "sigma"}}]})"});
+  CHECK(second.earth.permittivity == first.earth.permittivity);
+  CHECK(second.earth.conductivity == first.earth.conductivity);
+}
+
+TEST_CASE("a job that cannot be inverted is refused with the reason") {
+  auto const [patch, reason] = GENERATE(table<std::string, std::string>({
+      {R"({"inversion": null})", "has no \"inversion\""},
+      {plan(R"("synthetic": null)"), "either data or synthetic"},
+      {plan(R"("misfit": "envelop")"), "envelope"},
+      {plan(R"("permittivity": {"bounds": [0.5, 20]})"), "at least 1"},
+      {plan(R"("permittivity": {"bounds": [1, 20]})"), "would be unstable at the lower bound"},
+      {plan(R"("permittivity": {"bounds": [10, 20]})"), "the permittivity starts at 9"},
+      {plan(R"("stages": [{"band": [9e7, 2e7]}])"), "stages[0]: the band must rise"},
+      {plan(R"("offsets": [30, 40])"), "none of the 20 traces is left"},
+      {plan(R"("mute": {"before": 1e-6})"), "leave nothing"},
+      {plan(R"("memory": 1e-5)"), "one shot needs"},
+      {plan(R"("fixed": [{"from": [0, 0, 0], "to": [4, 4, 0.1]}])"), "no cell is free"},
+      {R"({"receivers": [{"position": [3.7, 2, 0]}]})", "the receiver of trace 1, at (3.7, 2, 0) m"},
+      {R"({"materials": [{"name": "sand", "permittivity": 9, "magnetic_loss": 1}]})", "holds 'sand'"},
+      {R"({"waveforms": [{"name": "pulse", "type": "impulse"}]})", "needs a pulse with a band"},
+  }));
+  CHECK_THROWS_WITH(Jobs().invert({patch}), mentions(reason));
+}
+
+}  // namespace
+}  // namespace undertow::test
