@@ -7,6 +7,12 @@
 namespace undertow::test {
 namespace {
 
+#ifdef KOKKOS_ENABLE_SERIAL
+using Serial = Kokkos::Serial;
+#else
+using Serial = CpuSpace;
+#endif
+
 class FiberSchedule {
  public:
   using Space = CpuSpace;
@@ -31,7 +37,7 @@ void run_with(Run<typename Schedule::Real> const& run, int threads) {
   Workspace<typename Space::memory_space> workspace;
   Space const space = second_instance(Space());
   Executor<Space> const executor{space, workspace, threads, true};
-  if constexpr (std::is_same_v<Space, Kokkos::Serial> || std::is_same_v<Schedule, FiberSchedule>) {
+  if constexpr (std::is_same_v<Space, Serial> || std::is_same_v<Schedule, FiberSchedule>) {
     PassRunner<Schedule>(executor, run)();
   } else {
     run_pass(executor, run);
@@ -75,7 +81,7 @@ std::vector<Backend> backends(Grid const& grid, Precision precision) {
 template <class Real>
 void run_on(Backend backend, Run<Real> const& run, int threads) {
   if constexpr (std::is_same_v<Real, double>) {
-    if (backend == Backend::serial) return run_with<ScheduleFor<Kokkos::Serial, Real>>(run, threads);
+    if (backend == Backend::serial) return run_with<ScheduleFor<Serial, Real>>(run, threads);
     if (backend == Backend::fibers) return run_with<FiberSchedule>(run, threads);
   }
   on_device(backend == Backend::cuda ? Device::cuda : Device::cpu,
