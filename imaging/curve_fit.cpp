@@ -21,6 +21,12 @@ std::vector<Arrival> curve_of(Echoes const& echoes, Diffractor const& point) {
   return curve;
 }
 
+std::vector<Arrival> own_curve(Echoes const& echoes, Diffractor const& point, IsTaken const& is_taken) {
+  std::vector<Arrival> curve = curve_of(echoes, point);
+  std::erase_if(curve, is_taken);
+  return curve;
+}
+
 std::complex<double> sample(Echoes const& echoes, Arrival const& echo) {
   return std::complex<double>(echoes.at(echo.trace, echo.time)) * std::polar(1.0, -echo.phase);
 }
@@ -47,8 +53,8 @@ std::vector<double> robust_weights(Echoes const& echoes, std::vector<Arrival> co
 }
 
 /// A pattern search with halving steps, over a fixed set of traces so that its stacks can be compared.
-Diffractor climb(Echoes const& echoes, Diffractor point, double step) {
-  std::vector<Arrival> const curve = curve_of(echoes, point);
+Diffractor climb(Echoes const& echoes, Diffractor point, double step, IsTaken const& is_taken) {
+  std::vector<Arrival> const curve = own_curve(echoes, point, is_taken);
   if (curve.empty()) return point;
   std::vector<double> const weights = robust_weights(echoes, curve);
   auto const stack = [&](Diffractor const& trial) {
@@ -67,10 +73,11 @@ Diffractor climb(Echoes const& echoes, Diffractor point, double step) {
     for (auto const& [sideways, faster, later] : moves) {
       double const time = travel_time(echoes, point, point.x);
       double const delay = later * step * echoes.period / 6;
-      auto const trial =
-          diffractor_at(echoes, point.x + sideways * step * point.velocity * echoes.period / 16, time + delay,
-                        point.velocity * std::exp(0.025 * faster * step - 0.35 * delay / time));
-      if (double const value = trial ? stack(*trial) : 0; trial && value > best) {
+      auto trial = diffractor_at(echoes, point.x + sideways * step * point.velocity * echoes.period / 16, time + delay,
+                                 point.velocity * std::exp(0.025 * faster * step - 0.35 * delay / time));
+      if (!trial) continue;
+      trial->ringing = point.ringing;
+      if (double const value = stack(*trial); value > best) {
         best = value;
         point = *trial;
       }
@@ -78,6 +85,23 @@ Diffractor climb(Echoes const& echoes, Diffractor point, double step) {
     if (best == before) step /= 2;
   }
   return point;
+}
+
+/// How much longer than the pulse the echo takes to rise, stacked along its curve.
+double ringing_of(Echoes const& echoes, Diffractor const& point, IsTaken const& is_taken) {
+  std::vector<Arrival> const curve = own_curve(echoes, point, is_taken);
+  if (!echoes.pulse_rise || curve.empty()) return 0;
+  std::vector<double> const weights = robust_weights(echoes, curve);
+  auto const envelope = [&](double shift) {
+    std::complex<double> sum;
+    for (std::size_t n = 0; n < curve.size(); ++n) {
+      Arrival echo = curve[n];
+      echo.time += shift;
+      sum += echo.amplitude * weights[n] * sample(echoes, echo);
+    }
+    return std::abs(sum);
+  };
+  return std::clamp(rise_time(envelope, 0, echoes.period).value_or(0) - *echoes.pulse_rise, 0.0, echoes.period / 2);
 }
 
 /// A weighted mean, to which some of the weight may add nothing.
@@ -90,9 +114,19 @@ struct Tally {
 
 }  // namespace
 
-Diffractor refine(Echoes const& echoes, Diffractor point) { return climb(echoes, climb(echoes, point, 1), 0.5); }
+Diffractor refine(Echoes const& echoes, Diffractor point, IsTaken const& is_taken) {
+  return climb(echoes, climb(echoes, point, 1, is_taken), 0.5, is_taken);
+}
 
-CurveQuality judge(Echoes const& echoes, Diffractor const& point, std::function<bool(Arrival const&)> const& is_taken) {
+Diffractor allow_for_ringing(Echoes const& echoes, Diffractor const& point, IsTaken const& is_taken) {
+  double const ringing = ringing_of(echoes, point, is_taken);
+  auto higher = diffractor_at(echoes, point.x, travel_time(echoes, point, point.x) - ringing, point.velocity);
+  if (ringing == 0 || !higher) return point;
+  higher->ringing = ringing;
+  return refine(echoes, *higher, is_taken);
+}
+
+CurveQuality judge(Echoes const& echoes, Diffractor const& point, IsTaken const& is_taken) {
   std::vector<Arrival> const curve = curve_of(echoes, point);
   if (curve.size() < 5) return {};
   double const apex = crest_time(echoes, std::ranges::min(curve, {}, &Arrival::time));

@@ -13,8 +13,21 @@
 namespace undertow::imaging {
 namespace {
 
+std::complex<float> between_samples(Echoes const& echoes, std::complex<float> const* trace, double time) {
+  double const place = std::clamp((time - echoes.start) / echoes.dt, 0.0, echoes.samples - 1.0);
+  int const before = std::min(static_cast<int>(place), echoes.samples - 2);
+  return trace[before] + (trace[before + 1] - trace[before]) * static_cast<float>(place - before);
+}
+
+/// Where processing has removed the direct wave, what is left of it does not stand above the noise.
+std::optional<double> direct_rise(Echoes const& echoes, std::vector<std::complex<float>> const& common) {
+  auto const envelope = [&](double time) { return std::abs(between_samples(echoes, common.data(), time)); };
+  double const crossing = echoes.separation / light_speed;
+  return envelope(crossing) > 5 * echoes.noise ? rise_time(envelope, crossing, echoes.period) : std::nullopt;
+}
+
 /// Subtracts the median trace where most traces agree with it, as far as noise lets them: from the direct wave and
-/// from level layers, but not from a hyperbola that fills a short line. Also measures that noise.
+/// from level layers, but not from a hyperbola that fills a short line. Also measures that noise and that wave.
 void remove_common_arrivals(Echoes& echoes) {
   std::vector<std::size_t> const traces = spread_traces(echoes.traces, 1000);
   std::vector<float> row(traces.size());
@@ -32,6 +45,7 @@ void remove_common_arrivals(Echoes& echoes) {
     common[sample] = centre;
   }
   echoes.noise = std::max(median(row = spreads), 1e-5F);
+  echoes.pulse_rise = direct_rise(echoes, common);
   for (int sample = 0; sample < echoes.samples; ++sample) {
     float const excess = std::max(0.0F, spreads[sample] - 1.3F * echoes.noise);
     common[sample] *= std::clamp(2 - 4 * excess / std::max(std::abs(common[sample]), 1e-30F), 0.0F, 1.0F);
@@ -72,10 +86,24 @@ double ground_wave_lag(Acquisition const& acquisition, double separation, double
 }
 
 std::complex<float> Echoes::at(int trace, double time) const {
-  double const place = std::clamp((time - start) / dt, 0.0, samples - 1.0);
-  int const before = std::min(static_cast<int>(place), samples - 2);
-  std::complex<float> const* const pair = &values[static_cast<std::size_t>(trace) * samples + before];
-  return pair[0] + (pair[1] - pair[0]) * static_cast<float>(place - before);
+  return between_samples(*this, &values[static_cast<std::size_t>(trace) * samples], time);
+}
+
+std::optional<double> rise_time(std::function<double(double)> const& envelope, double time, double period) {
+  double const step = period / Echoes::samples_in_period;
+  double const expected = time;
+  while (envelope(time + step) > envelope(time)) time += step;
+  while (envelope(time - step) > envelope(time)) time -= step;
+  double const before = envelope(time - step), height = envelope(time), after = envelope(time + step);
+  if (std::abs(time - expected) > period / 2 || before + after >= 2 * height) return std::nullopt;
+  double const peak = time + step * (after - before) / (2 * (2 * height - before - after));
+
+  for (double later = height;; time -= step) {
+    double const earlier = envelope(time - step);
+    if (!(earlier < later)) return std::nullopt;
+    if (earlier <= height / 4) return peak - time + step * (later - height / 4) / (later - earlier);
+    later = earlier;
+  }
 }
 
 Echoes extract_echoes(Radargram profile, double frequency, double slowest, bool ground_coupled) {
@@ -118,7 +146,7 @@ Arrival arrival(Echoes const& echoes, Diffractor const& point, int trace) {
   };
   double const half = echoes.separation / 2;
   double const phase = echoes.ground_coupled ? std::arg(turn(x - point.x - half) * turn(x - point.x + half)) : 0;
-  return {trace, time, phase, obliquity * obliquity};
+  return {trace, time + point.ringing, phase, obliquity * obliquity};
 }
 
 double crest_time(Echoes const& echoes, Arrival const& echo) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <complex>
+#include <functional>
 
 #include "storage/formats/radargram.hpp"
 
@@ -33,11 +34,16 @@ struct Echoes {
   bool ground_coupled = true;
   std::vector<std::complex<float>> values;  ///< trace by trace
   float noise = 0;                          ///< the typical magnitude where there is no echo
+  std::optional<double> pulse_rise;         ///< the rise time of the direct wave, if the traces hold it
 
   [[nodiscard]] double end() const { return start + (samples - 1) * dt; }
   /// Between the samples, from `start` to end().
   [[nodiscard]] std::complex<float> at(int trace, double time) const;
 };
+
+/// How long an envelope takes from a quarter of its height to its peak near `time`. Nothing if there is no such peak,
+/// or if it does not stand clear of what comes before it.
+std::optional<double> rise_time(std::function<double(double)> const& envelope, double time, double period);
 
 /// `profile` is a regular one. Traces closer than waves of the `slowest` velocity need are averaged.
 Echoes extract_echoes(Radargram profile, double frequency, double slowest, bool ground_coupled);
@@ -46,6 +52,7 @@ Echoes extract_echoes(Radargram profile, double frequency, double slowest, bool 
 struct Diffractor {
   double x;  ///< from the first trace
   double depth, velocity;
+  double ringing = 0;  ///< the time by which the target itself holds up the peak of its echo
 };
 
 /// A diffractor's echo on one trace.
@@ -56,6 +63,7 @@ struct Arrival {
   double amplitude;  ///< roughly, as a fraction of that at the apex
 };
 
+/// Of the rays alone; an arrival comes later by the ringing.
 double travel_time(Echoes const& echoes, Diffractor const& point, double x);
 Arrival arrival(Echoes const& echoes, Diffractor const& point, int trace);
 

@@ -26,7 +26,14 @@ struct Candidate {
 
   /// The amplitude, corrected for cylindrical spreading.
   [[nodiscard]] double strength() const { return quality.amplitude * time; }
+
+  void move(Echoes const& echoes, Diffractor const& to) {
+    point = to;
+    time = travel_time(echoes, to, to.x);
+  }
 };
+
+bool nothing(Arrival const& /*echo*/) { return false; }
 
 bool is_good(CurveQuality const& quality, HyperbolaSettings const& settings) {
   return quality.coherence >= settings.least_score && quality.weakest_part >= part_allowance * settings.least_score &&
@@ -37,10 +44,9 @@ bool is_good(CurveQuality const& quality, HyperbolaSettings const& settings) {
 std::vector<Candidate> fit_candidates(Echoes const& echoes, HyperbolaSettings const& settings) {
   std::vector<Diffractor> const starts = match_templates(echoes, settings.slowest, settings.fastest);
   std::vector<Candidate> candidates(starts.size());
-  auto const nothing = [](Arrival const&) { return false; };
   for_each_on_host("undertow::imaging::fit_hyperbolas", starts.size(), [&](std::size_t n) {
     if (judge(echoes, starts[n], nothing).significance < least_significance / 2) return;
-    Diffractor const point = refine(echoes, starts[n]);
+    Diffractor const point = refine(echoes, starts[n], nothing);
     candidates[n] = {point, travel_time(echoes, point, point.x), judge(echoes, point, nothing)};
   });
   std::erase_if(candidates, [&](Candidate const& c) {
@@ -82,23 +88,34 @@ bool is_multiple(Echoes const& echoes, Candidate const& curve, std::vector<Candi
   });
 }
 
+/// The other targets whose curves may meet this one.
+std::vector<Candidate> neighbours(Echoes const& echoes, Candidate const& curve, std::vector<Candidate> const& targets) {
+  std::vector<Candidate> near;
+  double const range = aperture(echoes, curve.point) + curve.point.velocity * curve.time;
+  std::ranges::copy_if(targets, std::back_inserter(near), [&](Candidate const& other) {
+    return &other != &curve && std::abs(other.point.x - curve.point.x) < range;
+  });
+  return near;
+}
+
+/// The result refers to all three.
+IsTaken taken_by(Echoes const& echoes, std::vector<Candidate> const& others, Candidate const& curve) {
+  return [&](Arrival const& echo) {
+    return std::ranges::any_of(others, [&](Candidate const& other) {
+      Arrival const theirs = arrival(echoes, other.point, echo.trace);
+      return std::abs(theirs.time - echo.time) < 0.75 * echoes.period &&
+             other.quality.amplitude * theirs.amplitude > curve.quality.amplitude * echo.amplitude / 2;
+    });
+  };
+}
+
 /// Takes the candidates in turn, and keeps those that still hold without the echoes of the ones already kept.
 std::vector<Candidate> select(Echoes const& echoes, std::vector<Candidate> const& candidates,
                               HyperbolaSettings const& settings) {
   std::vector<Candidate> kept;
   for (Candidate const& candidate : candidates) {
-    std::vector<Candidate> near;
-    double const range = aperture(echoes, candidate.point) + candidate.point.velocity * candidate.time;
-    std::ranges::copy_if(kept, std::back_inserter(near),
-                         [&](Candidate const& other) { return std::abs(other.point.x - candidate.point.x) < range; });
-    auto const is_taken = [&](Arrival const& echo) {
-      return std::ranges::any_of(near, [&](Candidate const& other) {
-        Arrival const theirs = arrival(echoes, other.point, echo.trace);
-        return std::abs(theirs.time - echo.time) < 0.75 * echoes.period &&
-               other.quality.amplitude * theirs.amplitude > candidate.quality.amplitude * echo.amplitude / 2;
-      });
-    };
-    if (!is_good(judge(echoes, candidate.point, is_taken), settings)) continue;
+    std::vector<Candidate> const near = neighbours(echoes, candidate, kept);
+    if (!is_good(judge(echoes, candidate.point, taken_by(echoes, near, candidate)), settings)) continue;
     if (settings.keep_multiples || !is_multiple(echoes, candidate, near)) kept.push_back(candidate);
   }
   if (kept.empty()) return kept;
@@ -108,7 +125,7 @@ std::vector<Candidate> select(Echoes const& echoes, std::vector<Candidate> const
   return kept;
 }
 
-/// The targets give the velocity that the pick of the pulse's time lacked. Each is fitted again with the better time.
+/// The targets give the velocity that the pick of the pulse's time lacked. They stay on their echoes.
 void correct_pulse_time(Echoes& echoes, std::vector<Candidate>& found, Acquisition const& acquisition) {
   if (found.empty()) return;
   double const velocity = std::ranges::max(found, {}, &Candidate::strength).point.velocity;
@@ -116,10 +133,19 @@ void correct_pulse_time(Echoes& echoes, std::vector<Candidate>& found, Acquisiti
   if (lag == 0) return;
   echoes.start += lag;
   for (Candidate& each : found) {
-    each.point =
-        refine(echoes, diffractor_at(echoes, each.point.x, each.time + lag, each.point.velocity).value_or(each.point));
-    each.time = travel_time(echoes, each.point, each.point.x);
+    each.move(echoes, diffractor_at(echoes, each.point.x, each.time + lag, each.point.velocity).value_or(each.point));
+    each.move(echoes, refine(echoes, each.point, nothing));
   }
+}
+
+/// The last fit of each target, without the places where the others cross its curve.
+void measure(Echoes const& echoes, std::vector<Candidate>& found) {
+  std::vector<Candidate> const all = found;
+  for_each_on_host("undertow::imaging::measure_hyperbolas", all.size(), [&](std::size_t n) {
+    std::vector<Candidate> const near = neighbours(echoes, all[n], all);
+    IsTaken const is_taken = taken_by(echoes, near, all[n]);
+    found[n].move(echoes, allow_for_ringing(echoes, refine(echoes, all[n].point, is_taken), is_taken));
+  });
 }
 
 /// `positions` are those of the radargram's own traces, and so in order.
@@ -139,7 +165,8 @@ Target describe(Echoes const& echoes, Candidate const& found, std::vector<double
   constexpr int half = 20;
   for (int n = -half; n <= half; ++n) {
     double const x = found.point.x + aperture(echoes, found.point) * n / half;
-    target.curve.push_back({positions[0] + sense * x, travel_time(echoes, found.point, x) - echoes.start});
+    double const time = travel_time(echoes, found.point, x) + found.point.ringing;
+    target.curve.push_back({positions[0] + sense * x, time - echoes.start});
   }
   return target;
 }
@@ -173,6 +200,7 @@ HyperbolaSearch find_hyperbolas(Radargram const& radargram, HyperbolaSettings co
 
   std::vector<Candidate> kept = select(echoes, fit_candidates(echoes, settings), settings);
   correct_pulse_time(echoes, kept, settings.acquisition);
+  measure(echoes, kept);
 
   HyperbolaSearch search{frequency, -echoes.start, {}};
   for (Candidate const& found : kept) {

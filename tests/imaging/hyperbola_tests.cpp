@@ -35,7 +35,7 @@ Radargram layered_profile(std::function<double(double, double)> const& targets) 
 
 struct Score {
   int hits = 0, false_alarms = 0, misses = 0, within_five_percent = 0;
-  double worst_velocity = 0;
+  double worst_velocity = 0, squared_errors = 0;
 
   /// A hit is within half a wavelength of the target, and 1.2 periods of the echo from its top.
   void add(SeededScan const& scan) {
@@ -50,6 +50,7 @@ struct Score {
       double const error = std::abs(hit->velocity / truth.velocity - 1);
       within_five_percent += error < 0.05 ? 1 : 0;
       worst_velocity = std::max(worst_velocity, error);
+      squared_errors += error * error;
       found.erase(hit);
     }
     false_alarms += static_cast<int>(found.size());
@@ -59,8 +60,10 @@ struct Score {
 void check_seeded_scans(int first, int count) {
   Score score;
   for (int seed = first; seed < first + count; ++seed) score.add(seeded_scan(seed));
-  fmt::print("{} scans: {} found, {} missed, {} false; {} velocities within 5 %, the worst off by {:.1f} %\n", count,
-             score.hits, score.misses, score.false_alarms, score.within_five_percent, 100 * score.worst_velocity);
+  fmt::print(
+      "{} scans: {} found, {} missed, {} false; {} velocities within 5 %, the worst off by {:.1f} %, rms {:.1f} %\n",
+      count, score.hits, score.misses, score.false_alarms, score.within_five_percent, 100 * score.worst_velocity,
+      100 * std::sqrt(score.squared_errors / score.hits));
   CHECK(score.hits > 0.95 * (score.hits + score.false_alarms));
   CHECK(score.hits > 0.95 * (score.hits + score.misses));
   CHECK(score.worst_velocity < 0.05);
@@ -143,7 +146,12 @@ TEST_CASE("the 14 bars of the FHWA specimen are found, and nothing else") {
 
 TEST_CASE("a few seeded simulated scans") { check_seeded_scans(0, 4); }
 
-TEST_CASE("fifty more seeded simulated scans", "[.survey]") { check_seeded_scans(100, 50); }
+TEST_CASE("the ringing of a shallow, wet target does not pass for slow ground") { check_seeded_scans(170, 1); }
+
+TEST_CASE("a strong curve that crosses a weak one does not bend its fit") { check_seeded_scans(199, 1); }
+
+// Seeds below 200 were used to set the method. These must stay out of any tuning.
+TEST_CASE("fifty more seeded simulated scans", "[.survey]") { check_seeded_scans(7000, 50); }
 
 }  // namespace
 }  // namespace undertow::test
