@@ -89,6 +89,8 @@ MpiRanks::MpiRanks() {
   MPI_Comm_size(machine, &local_size_);
   fair_threads_ = share_of_processors(machine);
   MPI_Comm_free(&machine);
+  // Even shares end with the slowest rank anyway, and sums over equally many threads round alike.
+  MPI_Allreduce(MPI_IN_PLACE, &fair_threads_, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
 }
 
 MpiRanks::~MpiRanks() { finalize(); }

@@ -27,6 +27,11 @@ class Ranks {
   Ranks(Ranks const&) = delete;
   Ranks& operator=(Ranks const&) = delete;
 
+  static Ranks const& alone() {
+    static Ranks const one;
+    return one;
+  }
+
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   /// Whether this is the rank that prints and writes.
@@ -35,7 +40,7 @@ class Ranks {
   /// Among the ranks of this machine.
   [[nodiscard]] int local_rank() const { return local_rank_; }
   [[nodiscard]] int local_size() const { return local_size_; }
-  /// The threads that this rank can run without crowding others; 0 for all.
+  /// The most threads that every rank can run without crowding others; 0 for all.
   [[nodiscard]] int fair_threads() const { return fair_threads_; }
 
   /// Shares follow each other in the order of the ranks, and the first is never the smaller.

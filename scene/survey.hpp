@@ -52,6 +52,6 @@ std::size_t shots_per_batch(Lattice const& lattice, SurveyOptions const& options
 /// shot. An unstable run is stopped with an Error. Each rank runs and observes a share of the shots, and gets all
 /// scans.
 std::vector<Scan> run_survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options,
-                             Effort& effort, Ranks const& ranks = Ranks());
+                             Effort& effort, Ranks const& ranks = Ranks::alone());
 
 }  // namespace undertow::scene

@@ -14,8 +14,7 @@ struct Arguments : ModelArguments {
 };
 
 void check(Arguments const& arguments) {
-  Ranks const alone;
-  ModelInput input(arguments, alone);
+  ModelInput input(arguments, Ranks::alone());
   require_outputs({&arguments.plot, 1}, scene::input_files(input.first_scene));
   scene::CheckedModel const checked = input.check();
   scene::Views const checked_views(checked.model, {});

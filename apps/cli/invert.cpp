@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "apps/cli/inversion_figures.hpp"
+#include "apps/cli/launch.hpp"
 #include "apps/cli/model_input.hpp"
 #include "apps/cli/progress.hpp"
 #include "core/error.hpp"
@@ -30,14 +31,16 @@ void report_fit(imaging::InversionResult const& result) {
   }
 }
 
-void invert(Arguments const& arguments) {
-  Ranks const alone;
-  ModelInput input(arguments, alone);
+void invert(Arguments const& arguments, Ranks const& ranks) {
+  ModelInput input(arguments, ranks);
+  require_same_job(ranks, fs::absolute(arguments.output).string());
   fs::path const state_file = scene::partial_file(arguments.output);
-  require_outputs(std::array{arguments.output, arguments.plot, state_file}, scene::input_files(input.first_scene));
+  if (ranks.is_first()) {
+    require_outputs(std::array{arguments.output, arguments.plot, state_file}, scene::input_files(input.first_scene));
+  }
   scene::CheckedModel const checked = input.check();
-  bool const speaks = checked.model.scene.messages;
-  if (speaks) std::cout << summary(checked) << std::flush;
+  bool const speaks = checked.model.scene.messages && ranks.is_first();
+  if (speaks) std::cout << summary(checked) << summary(ranks) << std::flush;
 
   imaging::InversionResult result;
   {
@@ -46,9 +49,11 @@ void invert(Arguments const& arguments) {
       progress.wipe();
       if (speaks) std::cout << line << std::endl;
     };
-    result = imaging::invert(checked.model,
-                             {input.device, state_file, say, warn, [&](double done) { progress.show(done); }});
+    imaging::InversionOptions options{input.device, state_file};
+    if (ranks.is_first()) options = {input.device, state_file, say, warn, [&](double done) { progress.show(done); }};
+    result = imaging::invert(checked.model, options, ranks);
   }
+  if (!ranks.is_first()) return;
   imaging::write_inversion(arguments.output, checked.model, result);
   if (!arguments.plot.empty()) write_png(arguments.plot, inversion_figures(checked.model, result), 2);
   fs::remove(state_file);
@@ -66,7 +71,7 @@ Command invert_command() {
   options.push_back({"-o,--output", &arguments->output, "The HDF5 file of the model", {}, true});
   options.push_back({"--plot", &arguments->plot, "Draw the model, the misfit and the data fit into this PNG file"});
   return {"invert", "Find the permittivity and conductivity that explain measured traces", options,
-          [arguments] { invert(*arguments); }};
+          [arguments] { on_all_ranks([&](Ranks const& ranks) { invert(*arguments, ranks); }); }};
 }
 
 }  // namespace undertow::cli

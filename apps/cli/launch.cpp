@@ -29,7 +29,7 @@ int launched_processes() {
 
 void on_all_ranks(std::function<void(Ranks const&)> const& body) {
   int const launched = launched_processes();
-  if (launched <= 1) return body(Ranks());
+  if (launched <= 1) return body(Ranks::alone());
 #ifdef UNDERTOW_MPI
   MpiRanks const ranks;
   try {

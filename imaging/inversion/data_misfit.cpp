@@ -177,6 +177,12 @@ void DataMisfit::weigh_tangents(std::size_t first, std::span<Real const> traces,
   });
 }
 
+void DataMisfit::join(Ranks const& ranks, Share const& own) {
+  std::fill(shares_.begin(), shares_.begin() + own.first, 0);
+  std::fill(shares_.begin() + own.end, shares_.end(), 0);
+  ranks.sum(shares_);
+}
+
 double DataMisfit::value() const { return std::accumulate(shares_.begin(), shares_.end(), 0.); }
 
 double DataMisfit::linear_weight(std::size_t n, std::span<double const> trace) const {

@@ -33,6 +33,9 @@ class DataMisfit {
   template <class Real>
   void weigh_tangents(std::size_t first, std::span<Real const> traces, std::span<Real> tangents);
 
+  /// Once each rank has weighed its own traces, gives all ranks the shares of all.
+  void join(Ranks const& ranks, Share const& own);
+
   /// Once all traces have been weighed.
   [[nodiscard]] double value() const;
 

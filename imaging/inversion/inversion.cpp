@@ -30,13 +30,21 @@ double correlation(std::span<float const> a, std::span<float const> b) {
   return norms > 0 ? inner(a, b) / norms : 0;
 }
 
+/// Of one rank; 0 leaves it to the solver, which knows nothing of other ranks on its device.
+std::size_t memory_budget(Setting const& setting, Device device) {
+  if (setting.plan.memory) return static_cast<std::size_t>(std::ceil(*setting.plan.memory * (1 << 30)));
+  int const sharers = ranks_on_device(setting.ranks, device);
+  return sharers > 1 ? available_memory(device) / 4 * 3 / sharers : 0;
+}
+
 class Inverter {
  public:
-  Inverter(Model const& model, InversionOptions const& options)
-      : setting_(model),
+  Inverter(Model const& model, InversionOptions const& options, Ranks const& ranks)
+      : setting_(model, ranks),
         plan_(setting_.plan),
         options_(options),
         file_(options.state_file, fingerprint(job_text(model.scene, options.state_file.parent_path()), model.scene)),
+        budget_(memory_budget(setting_, options.device)),
         all_(observe(setting_, options.device)) {}
 
   InversionResult run() {
@@ -73,7 +81,11 @@ class Inverter {
   }
 
   void begin() {
-    if (std::optional<InversionState> saved = file_.load()) {
+    std::optional<InversionState> saved = file_.load();
+    double const done = saved ? static_cast<double>(saved->misfits.size()) : 0;
+    require(setting_.ranks.from_first(done) == done, options_.state_file.string(),
+            ": is not the same for all ranks; the output must be in a folder that they share");
+    if (saved) {
       state_ = std::move(*saved);
       return say("Resumed     after {} iterations", state_.misfits.size() - state_.stages.back() - 1);
     }
@@ -106,9 +118,8 @@ class Inverter {
   }
 
   [[nodiscard]] std::unique_ptr<Modeller> modeller_of(Observations const& observations, int sampling) const {
-    auto const budget = static_cast<std::size_t>(std::ceil(plan_.memory.value_or(0) * (1 << 30)));
     return make_modeller(setting_, observations, options_.device,
-                         {budget, sampling, false, [this](double) { poll(); }});
+                         {budget_, sampling, false, [this](double) { poll(); }});
   }
 
   void note_iteration(int stage) {
@@ -116,7 +127,7 @@ class Inverter {
     state_.stages.push_back(stage);
     require(std::isfinite(state_.search.value), plan_.origin, ": the misfit is not a finite number; the traces or the ",
             "wavelet are too large for ", name(setting_.model.scene.precision), " precision");
-    file_.save(state_);
+    if (setting_.ranks.is_first()) file_.save(state_);
   }
 
   void begin_stage(int stage, Unknowns const& unknowns, Modeller& modeller, DataMisfit& misfit,
@@ -136,7 +147,7 @@ class Inverter {
     }
     note_iteration(stage);
     if (stage > 0) return;
-    SolverPlan const& plan = modeller.plan();
+    SolverPlan const plan = modeller.plan();
     say("Gradients   {} shots at once in {}; fields are {}", plan.shots_in_flight,
         spell_bytes(static_cast<double>(plan.bytes)),
         plan.segments > 1 ? fmt::format("recomputed in {} segments", plan.segments) : "stored");
@@ -219,6 +230,7 @@ class Inverter {
   InversionPlan const& plan_;
   InversionOptions const& options_;
   StateFile file_;
+  std::size_t budget_;
   Observations all_, fitted_;
   InversionState state_;
   double done_ = 0;
@@ -234,6 +246,10 @@ std::optional<double> InversionResult::mean_correlation(Fit const& fit, bool hel
   return count > 0 ? std::optional(sum / count) : std::nullopt;
 }
 
-InversionResult invert(Model const& model, InversionOptions const& options) { return Inverter(model, options).run(); }
+InversionResult invert(Model const& model, InversionOptions const& options, Ranks const& ranks) {
+  require(ranks.from_first(host_threads()) == host_threads(),
+          "the ranks have different numbers of threads, so their searches would round differently; give --threads");
+  return Inverter(model, options, ranks).run();
+}
 
 }  // namespace undertow::imaging

@@ -40,8 +40,9 @@ struct InversionResult {
   [[nodiscard]] std::optional<double> mean_correlation(Fit const& fit, bool held_out) const;
 };
 
-/// The model's scene has the plan, and is the start. Needs a running Runtime.
-InversionResult invert(scene::Model const& model, InversionOptions const& options);
+/// The model's scene has the plan, and is the start. Needs a running Runtime. The ranks share the shots, and all
+/// get the result. All of them read the state's file, and the first writes it.
+InversionResult invert(scene::Model const& model, InversionOptions const& options, Ranks const& ranks = Ranks::alone());
 
 /// Arrays of cells as [x][y][z] without a flat axis, which is how a job reads them.
 void write_inversion(std::filesystem::path const& file, scene::Model const& model, InversionResult const& result);

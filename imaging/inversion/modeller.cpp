@@ -24,11 +24,22 @@ Antenna antenna_at(Setting const& setting, int shot, Component component, Site c
                    site.interpolated ? "; one between grid points reaches 4 cells" : ""));
 }
 
-Survey survey_of(Setting const& setting, Observations const& observations) {
+/// The traces of this rank's gathers.
+Share own_traces(std::vector<Trace> const& traces, Ranks const& ranks) {
+  std::vector<std::size_t> starts;
+  for (std::size_t n = 0; n < traces.size(); ++n) {
+    if (n == 0 || traces[n].gather != traces[n - 1].gather) starts.push_back(n);
+  }
+  Share const gathers = ranks.share(starts.size());
+  starts.push_back(traces.size());
+  return {starts[gathers.first], starts[gathers.end]};
+}
+
+Survey survey_of(Setting const& setting, Observations const& observations, Share const& own) {
   Survey survey{setting.grid, setting.lattice.time_step, setting.steps(), {}, {}, setting.relaxation_times};
   std::vector<Source> const& sources = setting.model.scene.sources;
   int shot = -1, gather = -1;
-  for (Trace const& trace : observations.traces) {
+  for (Trace const& trace : std::span(observations.traces).subspan(own.first, own.size())) {
     if (std::exchange(gather, trace.gather) != trace.gather) {
       ++shot;
       for (std::size_t n = 0; n < sources.size(); ++n) {
@@ -50,48 +61,66 @@ template <class Real>
 class ModellerIn final : public Modeller {
  public:
   ModellerIn(Setting const& setting, Observations const& observations, Device device, SolverOptions const& options)
-      : solver_(device, survey_of(setting, observations), options),
+      : ranks_(setting.ranks),
+        own_(own_traces(observations.traces, ranks_)),
+        all_traces_(observations.traces.size()),
         steps_(setting.steps()),
         permeability_(converted<Real>(setting.permeability)),
         debye_strength_(converted<Real>(setting.debye_strength)),
-        traces_(observations.values.size()),
-        result_{std::vector<Real>(setting.cells()), std::vector<Real>(setting.cells())} {}
+        traces_(own_.size() * steps_),
+        result_{std::vector<Real>(setting.cells()), std::vector<Real>(setting.cells())} {
+    if (own_.size() > 0) solver_.emplace(device, survey_of(setting, observations, own_), options);
+  }
 
   void set_wavelets(std::vector<double> const& wavelets) override {
     wavelets_.clear();
-    while (wavelets_.size() < solver_.survey().sources.size() * steps_) {
+    while (solver_ && wavelets_.size() < solver_->survey().sources.size() * steps_) {
       wavelets_.insert(wavelets_.end(), wavelets.begin(), wavelets.end());
     }
   }
 
   std::vector<double> traces(Earth const& earth) override {
-    solver_.forward(model(earth), traces_);
-    return converted<double>(traces_);
+    if (solver_) solver_->forward(model(earth), traces_);
+    std::vector<double> all(all_traces_ * steps_);
+    std::ranges::copy(traces_, all.begin() + own_.first * steps_);
+    ranks_.sum(all);
+    return all;
   }
 
   Earth gradient(Earth const& earth, DataMisfit& misfit, std::vector<double>* illumination) override {
     std::vector<Real> lit(illumination != nullptr ? earth.permittivity.size() : 0);
-    auto const weigh = [&](ReceiverRange range) { misfit.weigh(range.first, part(traces_, range)); };
-    solver_.gradient(model(earth), {.traces = traces_, .weigh = weigh, .weights = traces_}, {result_[0], result_[1]},
-                     lit);
-    if (illumination != nullptr) *illumination = converted<double>(lit);
-    return {converted<double>(result_[0]), converted<double>(result_[1])};
+    auto const weigh = [&](ReceiverRange range) { misfit.weigh(own_.first + range.first, part(traces_, range)); };
+    if (solver_) {
+      solver_->gradient(model(earth), {.traces = traces_, .weigh = weigh, .weights = traces_}, {result_[0], result_[1]},
+                        lit);
+    }
+    misfit.join(ranks_, own_);
+    if (illumination != nullptr) *illumination = summed(lit);
+    return {summed(result_[0]), summed(result_[1])};
   }
 
   Earth gauss_newton_product(Earth const& earth, Earth const& direction, DataMisfit& misfit) override {
     tangents_.resize(traces_.size());
     std::array const along{converted<Real>(direction.permittivity), converted<Real>(direction.conductivity)};
     auto const weigh = [&](ReceiverRange range) {
-      misfit.weigh_tangents<Real>(range.first, part(traces_, range), part(tangents_, range));
+      misfit.weigh_tangents<Real>(own_.first + range.first, part(traces_, range), part(tangents_, range));
     };
-    solver_.gauss_newton_product(model(earth), {along[0], along[1]}, {traces_, tangents_, weigh, {}, tangents_},
-                                 {result_[0], result_[1]});
-    return {converted<double>(result_[0]), converted<double>(result_[1])};
+    if (solver_) {
+      solver_->gauss_newton_product(model(earth), {along[0], along[1]}, {traces_, tangents_, weigh, {}, tangents_},
+                                    {result_[0], result_[1]});
+    }
+    return {summed(result_[0]), summed(result_[1])};
   }
 
-  [[nodiscard]] SolverPlan const& plan() const override { return solver_.plan(); }
+  [[nodiscard]] SolverPlan plan() const override { return solver_ ? solver_->plan() : SolverPlan(); }
 
  private:
+  [[nodiscard]] std::vector<double> summed(std::vector<Real> const& own) const {
+    std::vector<double> all = converted<double>(own);
+    ranks_.sum(all);
+    return all;
+  }
+
   Parameters<Real const> model(Earth const& earth) {
     earth_ = {converted<Real>(earth.permittivity), converted<Real>(earth.conductivity)};
     return {earth_[0], earth_[1], permeability_, debye_strength_, wavelets_};
@@ -101,8 +130,10 @@ class ModellerIn final : public Modeller {
     return std::span(all).subspan(range.first * steps_, (range.end - range.first) * steps_);
   }
 
-  Solver<Real> solver_;
-  std::size_t steps_;
+  Ranks const& ranks_;
+  Share own_;
+  std::optional<Solver<Real>> solver_;  ///< none on a rank without gathers
+  std::size_t all_traces_, steps_;
   std::vector<Real> permeability_, debye_strength_, wavelets_, traces_, tangents_;
   std::array<std::vector<Real>, 2> earth_, result_;
 };

@@ -1,4 +1,5 @@
-// The solver as an inversion uses it: in the job's precision, on the antennas of some observations.
+// The solver as an inversion uses it: in the job's precision, on the antennas of some observations. Each rank runs
+// a share of the gathers, and gets the results of all.
 #pragma once
 
 #include <memory>
@@ -22,7 +23,8 @@ class Modeller {
 
   virtual Earth gauss_newton_product(Earth const& earth, Earth const& direction, DataMisfit& misfit) = 0;
 
-  [[nodiscard]] virtual SolverPlan const& plan() const = 0;
+  /// Of this rank.
+  [[nodiscard]] virtual SolverPlan plan() const = 0;
 };
 
 /// Refuses antennas that reach into the PML.

@@ -48,7 +48,8 @@ Recordings simulate(Setting const& setting, SyntheticData const& data, Device de
   truth.shapes.insert(truth.shapes.end(), data.shapes.begin(), data.shapes.end());
   CheckedModel const checked = build_and_check(std::move(truth), device);
   Effort effort;
-  Scan scan = run_survey({&checked.model, 1}, setting.grid, {device, checked.memory.per_shot}, effort)[0];
+  SurveyOptions const options{device, checked.memory.per_shot * ranks_on_device(setting.ranks, device)};
+  Scan scan = run_survey({&checked.model, 1}, setting.grid, options, effort, setting.ranks)[0];
   std::erase_if(scan, [](Channel const& channel) { return channel.values.empty(); });
 
   Recordings recordings = job_layout(setting, recorded_channels(setting));

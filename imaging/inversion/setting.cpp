@@ -116,8 +116,9 @@ void check_start(Setting const& setting, char const* name, std::vector<double> c
 
 }  // namespace
 
-Setting::Setting(Model const& built)
-    : model(built),
+Setting::Setting(Model const& built, Ranks const& sharing)
+    : ranks(sharing),
+      model(built),
       lattice(built.lattice()),
       plan(plan_of(built.scene)),
       grid(make_grid(built.scene, lattice, &built.voxels)),

@@ -1,6 +1,7 @@
 // What an inversion takes from its job's scene. Arrays of cells are laid out as Lattice::offset says.
 #pragma once
 
+#include "core/ranks.hpp"
 #include "scene/model.hpp"
 
 namespace undertow::imaging {
@@ -19,7 +20,7 @@ struct Pulse {
 
 struct Setting {
   /// Refuses a scene that cannot be inverted, a start outside the bounds, and a time step that they make unstable.
-  explicit Setting(scene::Model const& built);
+  explicit Setting(scene::Model const& built, Ranks const& sharing = Ranks::alone());
 
   [[nodiscard]] std::size_t cells() const { return free.size(); }
   [[nodiscard]] int steps() const { return lattice.samples - 1; }
@@ -28,6 +29,7 @@ struct Setting {
   [[nodiscard]] double mean(std::vector<double> const& values) const;
   [[nodiscard]] double velocity(Earth const& earth) const;
 
+  Ranks const& ranks;  ///< share the shots; each does all the rest, and comes to the same numbers
   scene::Model const& model;
   scene::Lattice const& lattice;
   scene::InversionPlan const& plan;

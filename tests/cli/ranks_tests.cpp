@@ -26,13 +26,17 @@ int occurrences(std::string const& text, std::string const& part) {
   return count;
 }
 
+std::vector<double> read(Program const& program, std::string const& file, std::string const& name) {
+  return hdf5::Group::open(program.folder / file).read<double>(name).values;
+}
+
 void check_same_arrays(Program const& program, std::string const& file, std::string const& judge,
                        std::vector<std::string> const& names) {
   for (std::string const& name : names) {
     INFO(name);
-    std::vector<double> const expected = hdf5::Group::open(program.folder / judge).read<double>(name).values;
+    std::vector<double> const expected = read(program, judge, name);
     CHECK(std::ranges::any_of(expected, [](double value) { return value != 0; }));
-    CHECK((hdf5::Group::open(program.folder / file).read<double>(name).values == expected));
+    CHECK((read(program, file, name) == expected));
   }
 }
 
@@ -93,6 +97,41 @@ TEST_CASE("ranks resume a data set, and go on for several rounds") {
   REQUIRE(resumed.status == 0);
   CHECK_THAT(resumed.output, mentions("after 3 scenes"));
   check_same_arrays(program, "many.h5", "one.h5", dataset_arrays);
+}
+
+TEST_CASE("ranks share the shots of an inversion, and find the model of one") {
+  // With three gathers to fit, the fourth rank has none.
+  auto const [ranks, optimiser] = GENERATE(table<int, std::string>({{2, "lbfgs"}, {3, "linear"}, {4, "gauss_newton"}}));
+  Program const program;
+  program.write("job.json", R"({
+    "size": [4, 4, 0.08], "spacing": [0.08, 0.08, 0.08], "time_window": 50e-9, "precision": "double",
+    "materials": [{"name": "sand", "permittivity": 5, "conductivity": 0.002}, {"name": "silt", "permittivity": 6}],
+    "shapes": [{"type": "box", "from": [0, 0, 0], "to": [4, 4, 0.08], "material": "sand"}],
+    "waveforms": [{"name": "pulse", "type": "ricker", "frequency": 60e6}],
+    "sources": [{"polarisation": "z", "position": [1.2, 1.2, 0], "waveform": "pulse"}],
+    "traces": 4, "source_step": [0, 0.48, 0],
+    "receivers": [{"position": [2.8, 1.6, 0], "outputs": ["Ez"]}, {"position": [2.8, 2.4, 0], "outputs": ["Ez"]}],
+    "inversion": {
+      "synthetic": {"shapes": [{"type": "box", "from": [1.8, 1.6, 0], "to": [2.2, 2.2, 0.08], "material": "silt"}]},
+      "hold_out": 3, "estimate_wavelet": true, "stages": [{"iterations": 2}, {"iterations": 1}],
+      "optimiser": ")" + optimiser +
+                                R"("}})");
+  REQUIRE(program.run("invert job.json -o one.h5").status == 0);
+  Outcome const shared = program.run("invert job.json -o many.h5", mpirun(ranks));
+  REQUIRE(shared.status == 0);
+  CHECK(occurrences(shared.output, "Stage 2") == 1);
+  CHECK(program.files() == Names{"job.json", "one.h5", "many.h5"});
+
+  std::vector<double> const misfits = read(program, "many.h5", "misfit");
+  CHECK(misfits.at(2) < 0.9 * misfits[0]);
+  for (std::string const name : {"misfit", "epsilon", "sigma", "wavelets", "predicted"}) {
+    INFO(name);
+    std::vector<double> const expected = read(program, "one.h5", name);
+    // Gradients are summed in another order.
+    double const margin = (name == "predicted" ? 1e-6 : 1e-9) * std::ranges::max(expected);
+    CHECK(std::ranges::equal(read(program, "many.h5", name), expected,
+                             [&](double a, double b) { return std::abs(a - b) <= margin; }));
+  }
 }
 
 TEST_CASE("an error that all ranks have is told once") {
