@@ -1,96 +1,183 @@
 #include "propagators/material_table.hpp"
 
 #include <algorithm>
-#include <memory_resource>
-#include <mutex>
+#include <bit>
+#include <memory>
 #include <string_view>
-#include <unordered_map>
 
 #include "core/error.hpp"
 #include "core/runtime.hpp"
 #include "propagators/kernels/medium.hpp"
+#include "propagators/numbering.hpp"
 
 namespace undertow {
 namespace {
 
 constexpr std::uint32_t padding = ~std::uint32_t{0};
 
-/// The ids of a granule, [field][lane].
-using Run = std::span<std::uint32_t const>;
+/// The materials of a granule. For each field in turn: a mask of the lanes where an id begins, and then those ids.
+struct Run {
+  std::span<std::uint32_t> words;
+  std::uint64_t hash;
 
-/// Numbers the distinct runs, from 1.
-class Runs {
- public:
-  std::uint32_t entry_of(Run run) {
-    Key key{run, std::hash<std::string_view>()({reinterpret_cast<char const*>(run.data()), run.size_bytes()})};
-    std::scoped_lock const lock(mutex_);
-    if (auto const known = entries_.find(key); known != entries_.end()) return known->second;
-    auto* const copy = static_cast<std::uint32_t*>(memory_.allocate(run.size_bytes()));
-    key.run = runs_.emplace_back(copy, std::ranges::copy(run, copy).out);
-    return entries_[key] = runs_.size();
+  explicit Run(std::span<std::uint32_t> packed)
+      : words(packed),
+        hash(std::hash<std::string_view>()({reinterpret_cast<char const*>(words.data()), words.size_bytes()})) {}
+
+  bool operator==(Run const& other) const { return std::ranges::equal(words, other.words); }
+
+  /// Calls visit(field's number, mask, ids).
+  template <class Visit>
+  void each_field(Visit const& visit) const {
+    for (std::size_t f = 0, at = 0; at < words.size(); ++f) {
+      std::size_t const count = std::popcount(words[at]);
+      visit(f, words[at], words.subspan(at + 1, count));
+      at += 1 + count;
+    }
   }
-
-  [[nodiscard]] std::vector<Run> const& all() const { return runs_; }
-
- private:
-  struct Key {
-    Run run;
-    std::size_t hash;
-
-    bool operator==(Key const& other) const { return hash == other.hash && std::ranges::equal(run, other.run); }
-  };
-  struct HashOf {
-    std::size_t operator()(Key const& key) const noexcept { return key.hash; }
-  };
-
-  std::mutex mutex_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::vector<Run> runs_;
-  std::pmr::unordered_map<Key, std::uint32_t, HashOf> entries_{&memory_};
 };
 
-std::vector<std::uint32_t> index_granules(Geometry const& geometry, MaterialMap const& map, Runs& runs) {
-  std::vector<Field> const fields = fields_of(geometry.grid().scheme);
-  std::array<int, 3> const cells = geometry.box().high;
-  Layout const layout = geometry.layout();
-  std::size_t const granule = geometry.granule();
-  std::size_t const per_block = geometry.block() / granule;
-  std::size_t const columns = ceil_div<std::size_t>(cells[2], granule);
-  std::size_t const run_size = fields.size() * granule;
-  std::vector<std::uint32_t> index(Geometry::blocks(layout, map.media) * per_block);
+/// Appends one field to a run, without branches, which a rough medium would mispredict.
+std::uint32_t* pack(std::span<std::uint32_t const> ids, std::uint32_t* end) {
+  std::uint32_t mask = 1, count = 1;
+  for (std::size_t lane = 1; lane < ids.size(); ++lane) {
+    std::uint32_t const begins = ids[lane] != ids[lane - 1] ? 1 : 0;
+    end[count] = ids[lane - 1];
+    mask |= begins << lane;
+    count += begins;
+  }
+  end[0] = mask;
+  end[count] = ids.back();
+  return end + 1 + count;
+}
 
-  constexpr std::size_t rows_per_task = 64;
-  std::size_t const rows = static_cast<std::size_t>(map.media) * cells[0] * cells[1];
-  for_each_on_host("undertow::index_materials", ceil_div(rows, rows_per_task), [&](std::size_t task) {
-    std::vector<std::uint32_t> row(fields.size() * columns * granule, padding);  // [field][cell]
-    std::vector<std::uint32_t> row_before;
-    std::vector<std::uint32_t> now(columns * run_size);  // [granule][field][lane]
-    std::vector<std::uint32_t> before = now;
-    std::vector<std::uint32_t> entries(columns);
-    for (std::size_t r = task * rows_per_task; r < std::min(rows, (task + 1) * rows_per_task); ++r) {
-      std::size_t medium = r;
-      int const j = take_digit<std::size_t>(medium, cells[1]);
-      int const i = take_digit<std::size_t>(medium, cells[0]);
-      for (std::size_t f = 0; f < fields.size(); ++f)
-        map.row(medium, fields[f], i, j, {&row[f * columns * granule], std::size_t(cells[2])});
+/// Some rows, which one thread reads without regard to the others.
+struct Stretch {
+  std::size_t first_row = 0, end_row = 0;
+  std::vector<std::uint32_t> words;
+  std::vector<Run> runs;               ///< the distinct ones, in `words`
+  std::vector<std::uint32_t> entries;  ///< of each of those, in the whole table
+};
 
-      // Most rows and granules repeat one before them, and need no look-up.
-      if (row != row_before) {
-        for (std::size_t c = 0; c < columns; ++c) {
-          for (std::size_t f = 0; f < fields.size(); ++f)
-            std::copy_n(&row[(f * columns + c) * granule], granule, &now[c * run_size + f * granule]);
-          Run const run(&now[c * run_size], run_size);
-          if (entries[c] != 0 && std::ranges::equal(run, Run(&before[c * run_size], run_size))) continue;
-          entries[c] = c > 0 && std::ranges::equal(run, Run(run.data() - run_size, run_size)) ? entries[c - 1]
-                                                                                              : runs.entry_of(run);
-        }
-        std::swap(now, before);
-        row_before = row;
+/// Finds the distinct runs of a medium, and gives each granule the number of its run, from 1.
+class RunIndex {
+ public:
+  RunIndex(Geometry const& geometry, MaterialMap const& map)
+      : map_(map),
+        fields_(fields_of(geometry.grid().scheme)),
+        cells_(geometry.box().high),
+        layout_(geometry.layout()),
+        granule_(geometry.granule()),
+        per_block_(geometry.block() / granule_),
+        columns_(ceil_div<std::size_t>(cells_[2], granule_)),
+        index_(Geometry::blocks(layout_, map.media) * per_block_) {
+    constexpr std::size_t rows_per_stretch = 64;
+    std::size_t const rows = static_cast<std::size_t>(map.media) * cells_[0] * cells_[1];
+    // In waves, so that media which repeat each other are never held all at once.
+    std::size_t const wave = std::size_t{64} * host_threads();
+    for (std::size_t row = 0; row < rows;) {
+      std::vector<Stretch> stretches;
+      for (; row < rows && stretches.size() < wave; row += rows_per_stretch) {
+        stretches.push_back({row, std::min(rows, row + rows_per_stretch), {}, {}, {}});
       }
-      std::ranges::copy(entries, &index[layout.block(medium, i, j) * per_block]);
+      for_each_on_host("undertow::read_materials", stretches.size(), [&](std::size_t n) { read(stretches[n]); });
+      for (Stretch& stretch : stretches) merge(stretch);
+      for_each_on_host("undertow::index_materials", stretches.size(), [&](std::size_t n) { renumber(stretches[n]); });
     }
-  });
-  return index;
+  }
+
+  [[nodiscard]] std::vector<Run> const& runs() const { return runs_.keys(); }
+  std::vector<std::uint32_t> take_index() { return std::move(index_); }
+
+ private:
+  struct Row {
+    int medium, i, j;
+  };
+
+  [[nodiscard]] Row row_at(std::size_t number) const {
+    int const j = take_digit<std::size_t>(number, cells_[1]);
+    int const i = take_digit<std::size_t>(number, cells_[0]);
+    return {static_cast<int>(number), i, j};
+  }
+
+  std::span<std::uint32_t> entries_of(Row const& row) {
+    return {&index_[layout_.block(row.medium, row.i, row.j) * per_block_], columns_};
+  }
+
+  /// Leaves the stretch's own numbers in the index.
+  void read(Stretch& stretch) {
+    std::size_t const length = columns_ * granule_;
+    std::size_t const granules = (stretch.end_row - stretch.first_row) * columns_;
+    auto const room = std::make_unique_for_overwrite<std::uint32_t[]>(granules * fields_.size() * (1 + granule_));
+    std::uint32_t* used = room.get();
+    Numbering<Run> distinct;
+    std::vector<std::uint32_t> ids(fields_.size() * length, padding), ids_before;  // [field][cell]
+    std::vector<std::uint32_t> numbers(columns_);
+    for (std::size_t r = stretch.first_row; r < stretch.end_row; ++r) {
+      Row const row = row_at(r);
+      for (std::size_t f = 0; f < fields_.size(); ++f) {
+        map_.row(row.medium, fields_[f], row.i, row.j, {&ids[f * length], std::size_t(cells_[2])});
+      }
+      // Most rows repeat the one before.
+      if (ids != ids_before) {
+        for (std::size_t c = 0; c < columns_; ++c) {
+          std::uint32_t* end = used;
+          for (std::size_t f = 0; f < fields_.size(); ++f) end = pack({&ids[f * length + c * granule_], granule_}, end);
+          Run const run({used, end});
+          std::size_t const known = distinct.keys().size();
+          numbers[c] = distinct.number_of(run, run.hash);
+          if (numbers[c] == known) used = end;
+        }
+        ids_before = ids;
+      }
+      std::ranges::copy(numbers, entries_of(row).begin());
+    }
+    stretch.words.assign(room.get(), used);
+    stretch.runs = distinct.keys();
+    for (Run& run : stretch.runs) run.words = {&stretch.words[run.words.data() - room.get()], run.words.size()};
+  }
+
+  void merge(Stretch& stretch) {
+    std::size_t const known = runs().size();
+    for (Run const& run : stretch.runs) stretch.entries.push_back(1 + runs_.number_of(run, run.hash));
+    if (runs().size() > known) words_.push_back(std::move(stretch.words));
+  }
+
+  void renumber(Stretch const& stretch) {
+    for (std::size_t r = stretch.first_row; r < stretch.end_row; ++r) {
+      for (std::uint32_t& entry : entries_of(row_at(r))) entry = stretch.entries[entry];
+    }
+  }
+
+  MaterialMap const& map_;
+  std::vector<Field> fields_;
+  std::array<int, 3> cells_;
+  Layout layout_;
+  std::size_t granule_, per_block_, columns_;
+  std::vector<std::uint32_t> index_;
+  Numbering<Run> runs_;
+  std::vector<std::vector<std::uint32_t>> words_;
+};
+
+/// Asks for each material once, and replaces the ids in the runs by places in the result.
+std::vector<Material> look_up_materials(std::vector<Run> const& runs, std::vector<Field> const& fields,
+                                        MaterialMap const& map) {
+  Numbering<std::uint64_t> distinct;
+  std::vector<Material> materials;
+  for (Run const& run : runs) {
+    run.each_field([&](std::size_t f, std::uint32_t /*mask*/, std::span<std::uint32_t> ids) {
+      for (std::uint32_t& id : ids) {
+        std::uint64_t const key = std::uint64_t{f} << 32 | id;
+        std::uint32_t const place = distinct.number_of(key, key);
+        if (place == materials.size()) {
+          materials.push_back(id == padding ? Material{} : map.material(fields[f], id));
+          require(materials.back().poles.empty() || is_electric(fields[f]), "only E can be dispersive");
+        }
+        id = place;
+      }
+    });
+  }
+  return materials;
 }
 
 bool is_real(Pole const& pole) { return pole.weight.imag() == 0 && pole.decay.imag() == 0 && pole.gain.imag() == 0; }
@@ -120,56 +207,54 @@ void require_indexable(std::size_t items) {
 }
 
 template <class Real>
-MaterialTable<Real> tabulate(Geometry const& geometry, MaterialMap const& map) {
+MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
+                       std::function<Real*(std::size_t)> const& allocate) {
   require(map.media > 0, "a medium needs at least one grid of materials, not ", map.media);
   Scheme const scheme = geometry.grid().scheme;
-  std::vector<Field> const fields = fields_of(scheme);
   int const granule = geometry.granule();
-  Runs runs;
-  MaterialTable<Real> table{index_granules(geometry, map, runs), {}};
+  RunIndex found(geometry, map);
+  std::vector<Run> const& runs = found.runs();
+  std::vector<Material> const materials = look_up_materials(runs, fields_of(scheme), map);
 
-  std::vector<std::unordered_map<std::uint32_t, Material>> materials(fields.size(), {{padding, Material{}}});
-  for (Run const run : runs.all()) {
-    for (std::size_t i = 0; i < run.size(); ++i) {
-      if (i % granule > 0 && run[i] == run[i - 1]) continue;
-      auto const [place, is_new] = materials[i / granule].try_emplace(run[i]);
-      if (!is_new) continue;
-      std::vector<Pole> const& poles = (place->second = map.material(fields[i / granule], run[i])).poles;
-      require(poles.empty() || is_electric(fields[i / granule]), "only E can be dispersive");
-      int const real = std::ranges::count_if(poles, is_real);
-      table.real_poles = std::max(table.real_poles, real);
-      table.complex_poles = std::max(table.complex_poles, static_cast<int>(poles.size()) - real);
-    }
+  MaterialTable table{found.take_index()};
+  for (Material const& material : materials) {
+    int const real = std::ranges::count_if(material.poles, is_real);
+    table.real_poles = std::max(table.real_poles, real);
+    table.complex_poles = std::max(table.complex_poles, static_cast<int>(material.poles.size()) - real);
   }
-
   int const pole_items = 3 * (table.real_poles + 2 * table.complex_poles);
-  std::size_t const entry_size = table_items(scheme, pole_items) * granule;
-  require_indexable((runs.all().size() + 1) * entry_size / granule);
-  for (std::uint32_t& entry : table.index) entry *= entry_size / granule;
-  table.coefficients.resize((runs.all().size() + 1) * entry_size);
-  auto const fill = [&](std::size_t entry) {
-    Run const run = runs.all()[entry];
-    Material const* material = nullptr;
-    for (std::size_t i = 0; i < run.size(); ++i) {
-      std::size_t const f = i / granule;
-      if (i % granule == 0 || run[i] != run[i - 1]) material = &materials[f].at(run[i]);
-      Real* const lane = &table.coefficients[(entry + 1) * entry_size + i % granule];
-      lane[2 * f * granule] = material->decay;
-      lane[(2 * f + 1) * granule] = material->gain;
-      if (material->poles.empty()) continue;
-      write_poles(material->poles, table.real_poles, granule,
-                  lane + (table_items(scheme, 0) + f * pole_items) * granule);
-    }
+  std::size_t const items = table_items(scheme, pole_items);
+  require_indexable((runs.size() + 1) * items);
+  for (std::uint32_t& entry : table.index) entry *= items;
+
+  std::size_t const entry_size = items * granule;
+  Real* const coefficients = allocate((runs.size() + 1) * entry_size);
+  std::fill_n(coefficients, entry_size, Real{0});
+  auto const fill = [&](Run const& run, Real* entry) {
+    Real* const poles = entry + table_items(scheme, 0) * granule;
+    std::fill(poles, entry + entry_size, Real{0});
+    run.each_field([&](std::size_t f, std::uint32_t mask, std::span<std::uint32_t const> places) {
+      for (int lane = 0, n = -1; lane < granule; ++lane) {
+        n += static_cast<int>(mask >> lane & 1);
+        Material const& material = materials[places[n]];
+        entry[2 * f * granule + lane] = material.decay;
+        entry[(2 * f + 1) * granule + lane] = material.gain;
+        if (material.poles.empty()) continue;
+        write_poles(material.poles, table.real_poles, granule, poles + f * pole_items * granule + lane);
+      }
+    });
   };
-  constexpr std::size_t per_task = 256;
-  for_each_on_host("undertow::tabulate_materials", ceil_div(runs.all().size(), per_task), [&](std::size_t task) {
-    for (std::size_t entry = task * per_task; entry < std::min(runs.all().size(), (task + 1) * per_task); ++entry)
-      fill(entry);
+  // A task spans huge pages, so that threads seldom wait for the same one.
+  std::size_t const per_task = ceil_div(std::size_t{4} << 20, entry_size * sizeof(Real));
+  for_each_on_host("undertow::tabulate_materials", ceil_div(runs.size(), per_task), [&](std::size_t task) {
+    for (std::size_t n = task * per_task; n < std::min(runs.size(), (task + 1) * per_task); ++n) {
+      fill(runs[n], coefficients + (n + 1) * entry_size);
+    }
   });
   return table;
 }
 
-template MaterialTable<float> tabulate(Geometry const&, MaterialMap const&);
-template MaterialTable<double> tabulate(Geometry const&, MaterialMap const&);
+template MaterialTable tabulate(Geometry const&, MaterialMap const&, std::function<float*(std::size_t)> const&);
+template MaterialTable tabulate(Geometry const&, MaterialMap const&, std::function<double*(std::size_t)> const&);
 
 }  // namespace undertow

@@ -10,17 +10,17 @@
 namespace undertow {
 
 /// See Medium in kernels/problem.hpp. Entry 0 is all zeros, for the margins.
-template <class Real>
 struct MaterialTable {
   std::vector<std::uint32_t> index;
-  std::vector<Real> coefficients;
   int real_poles = 0, complex_poles = 0;
 };
 
 /// Fails if a table of this many items is past the reach of its index.
 void require_indexable(std::size_t items);
 
+/// The coefficients may be as large as the fields, so they go straight to where allocate(count) says, on the host.
 template <class Real>
-MaterialTable<Real> tabulate(Geometry const& geometry, MaterialMap const& map);
+MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
+                       std::function<Real*(std::size_t)> const& allocate);
 
 }  // namespace undertow

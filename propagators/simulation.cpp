@@ -21,9 +21,16 @@ class EngineOn final : public Simulation::Engine {
   EngineOn(Space const& space, SimulationSetup const& setup)
       : executor_{space, workspace_}, propagator_(executor_, setup.grid, Pass::materials), media_(setup.medium.media) {
     ProfilingRegion const region("undertow::simulation::medium");
-    MaterialTable<Real> const table = tabulate<Real>(propagator_.geometry(), setup.medium);
-    medium_ = {executor_.copy_of("materials", table.coefficients), executor_.copy_of("material_index", table.index),
-               media_ > 1, table.real_poles, table.complex_poles};
+    Real* coefficients = nullptr;
+    std::vector<Real> staged;
+    MaterialTable const table = tabulate<Real>(propagator_.geometry(), setup.medium, [&](std::size_t count) {
+      coefficients = executor_.template take<Real>("materials", count);
+      if (is_gpu<Space>) staged.resize(count);
+      return is_gpu<Space> ? staged.data() : coefficients;
+    });
+    executor_.upload(coefficients, staged.data(), staged.size());
+    medium_ = {coefficients, executor_.copy_of("material_index", table.index), media_ > 1, table.real_poles,
+               table.complex_poles};
   }
 
   void start(Batch const& batch) override {

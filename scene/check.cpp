@@ -28,7 +28,7 @@ double host_bytes(Scene const& scene, Lattice const& lattice) {
   return cells * (Voxels::bytes_per_cell + snapshot) + series * lattice.samples * sizeof(double);
 }
 
-/// The engine keeps each distinct run of coefficients once, and a second time while it lays them on the device.
+/// The engine keeps each distinct run of coefficients once, and at most as much again on the host while it lays them.
 double coefficient_bytes(Scene const& scene, Lattice const& lattice, int pole_states, std::size_t varied_cells) {
   int const electric = lattice.scheme == Scheme::em3d ? 3 : lattice.scheme == Scheme::te ? 2 : 1;
   int const numbers = (lattice.scheme == Scheme::em3d ? 12 : 6) + 3 * electric * pole_states;

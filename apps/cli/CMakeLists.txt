@@ -33,4 +33,4 @@ target_link_libraries(undertow PRIVATE undertow_scene undertow_formats CLI11::CL
 target_link_libraries(undertow PRIVATE $<TARGET_NAME_IF_EXISTS:undertow_mpi>)
 target_compile_options(undertow PRIVATE $<$<CONFIG:Release>:-O1>)
 # Parsing a command line takes no time, and optimising CLI11 takes half a minute.
-set_source_files_properties(main.cpp radar_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
