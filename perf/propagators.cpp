@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "perf/solver.hpp"
 #include "perf/survey.hpp"
 #include "propagators/kernels/lookup.hpp"
 #include "propagators/passes/run_pass.hpp"
@@ -46,7 +47,7 @@ void time_task(benchmark::State& state, SurveySize const& size, Task const& task
       std::filesystem::temp_directory_path() / ("undertow-" + std::to_string(getpid()));
   std::filesystem::create_directory(folder);
   Space const space;
-  Survey<Space, Real> survey(space, size);
+  PassSurvey<Space, Real> survey(space, size);
   Workspace<typename Space::memory_space> workspace;
   auto const once = [&] {
     for (Pass const pass : task.passes) run_pass<Space>({space, workspace}, survey.run(pass, task.keeping, folder));
@@ -102,6 +103,7 @@ void run(int argc, char** argv) {
       add_tasks<decltype(space), float>();
       add_tasks<decltype(space), double>();
     });
+    add_solver_benchmarks(device);
   }
   benchmark::RunSpecifiedBenchmarks();
 }

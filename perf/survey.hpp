@@ -38,9 +38,9 @@ struct FillEvenly {
 };
 
 template <class Space, class Real>
-class Survey {
+class PassSurvey {
  public:
-  Survey(Space const& space, SurveySize const& size) : executor_{space, arrays_}, size_(size) {
+  PassSurvey(Space const& space, SurveySize const& size) : executor_{space, arrays_}, size_(size) {
     base_.grid = {size.scheme, size.order, {}};
     for (int a = 0; a < 3; ++a) {
       if (!has_axis(size.scheme, a)) continue;

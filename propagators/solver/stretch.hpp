@@ -12,27 +12,39 @@
 namespace undertow {
 
 /// Undoes the CPML's filter along one axis. Places count the planes of the layers alone.
-template <class Real, int Block>
+template <class Real, int Block, int Axis>
 struct StretchAxis {
   Blocked<Real, Block> values, memories;
   Real const* profile;
   Layer layer;
-  int axis;
-  bool staggered[6];
+  unsigned staggered;  ///< a bit for each item
 
-  KOKKOS_FUNCTION void operator()(Place const& ranked, int item) const {
-    Place at = ranked;
-    int& i = axis == 0 ? at.k : axis == 1 ? at.y : at.x;
-    if (i >= layer.low_end) i += layer.high_begin - layer.low_end;
-    at.column = at.x / Block;
-    at.lane = at.x % Block;
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Place const& ranked, int item) const {
+    Place const at = unranked(ranked);
+    int const i = Axis == 0 ? at.k : at.y;
+    int const block = Axis == 2 ? at.column : i / Block, lane = Axis == 2 ? at.lane : i % Block;
     Real const* const filter =
-        profile + (i / Block * 2 + (staggered[item] ? 1 : 0)) * profile_items * Block + i % Block;
-    Real const decayed = filter[profile_b * Block] * memories(ranked, item);
-    Real const value =
-        (values(at, item) - decayed) / (filter[profile_inverse_kappa * Block] + filter[profile_a * Block]);
-    memories(ranked, item) = decayed + filter[profile_a * Block] * value;
+        profile + (2 * block + (staggered >> item & 1)) * std::ptrdiff_t{profile_items * Block} + lane;
+    Real const a = filter[profile_a * Block], decayed = filter[profile_b * Block] * memories(ranked, item);
+    Real const value = (values(at, item) - decayed) / (filter[profile_inverse_kappa * Block] + a);
+    memories(ranked, item) = decayed + a * value;
     values(at, item) = value;
+  }
+
+ private:
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place unranked(Place at) const {
+    int const gap = layer.high_begin - layer.low_end;
+    if constexpr (Axis < 2) {
+      int& i = Axis == 0 ? at.k : at.y;
+      i += i < layer.low_end ? 0 : gap;
+    } else if constexpr (granule_of(Block) == Block) {
+      at.column += at.column * Block < layer.low_end ? 0 : gap / Block;  // the lane stays, for the vectoriser
+    } else {
+      at.x += at.x < layer.low_end ? 0 : gap;
+      at.column = at.x / Block;
+      at.lane = at.x % Block;
+    }
+    return at;
   }
 };
 
@@ -59,25 +71,28 @@ class Stretch {
   [[nodiscard]] std::span<Real> state() const { return state_; }
 
   void operator()(Slice<Real, block> const& values) const {
-    Problem<Real> const& problem = propagator_.problem();
-    std::vector<Field> const fields = fields_of(propagator_.scheme());
-    Real* memories = state_.data();
-    for (int axis = 0; axis < 3; ++axis) {
-      StretchAxis<Real, block> stretch{{values.data, problem.layout, values.items},
-                                       {memories, problem.memory_layouts[axis], items_},
-                                       problem.profiles[axis],
-                                       problem.layers[axis],
-                                       axis,
-                                       {}};
-      std::ranges::transform(fields, stretch.staggered, [&](Field field) { return is_staggered(field, axis); });
-      Box box = propagator_.geometry().box();
-      box.high[axis] = problem.layers[axis].rank(box.high[axis]);
-      propagator_.for_each_cell("solver::stretch", box, items_, stretch);
-      memories += Geometry::blocks(problem.memory_layouts[axis], propagator_.shots()) * items_ * block;
-    }
+    along<2>(values, along<1>(values, along<0>(values, state_.data())));
   }
 
  private:
+  /// Returns where the memories of the next axis begin.
+  template <int Axis>
+  Real* along(Slice<Real, block> const& values, Real* memories) const {
+    Problem<Real> const& problem = propagator_.problem();
+    StretchAxis<Real, block, Axis> stretch{{values.data, problem.layout, values.items},
+                                           {memories, problem.memory_layouts[Axis], items_},
+                                           problem.profiles[Axis],
+                                           problem.layers[Axis],
+                                           0};
+    for (Field const field : fields_of(propagator_.scheme())) {
+      if (is_staggered(field, Axis)) stretch.staggered |= 1U << field_index(propagator_.scheme(), field);
+    }
+    Box box = propagator_.geometry().box();
+    box.high[Axis] = problem.layers[Axis].rank(box.high[Axis]);
+    propagator_.for_each_cell("solver::stretch", box, items_, stretch);
+    return memories + Geometry::blocks(problem.memory_layouts[Axis], propagator_.shots()) * items_ * block;
+  }
+
   Propagator const& propagator_;
   int items_;
   std::span<Real> state_;
