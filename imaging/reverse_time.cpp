@@ -84,7 +84,7 @@ std::vector<float> add_sources(Survey& survey, Radargram const& profile, Migrati
 void sample_field(std::vector<float> const& field, Grid const& grid, Section& section) {
   std::size_t const width = grid.axes[2].cells;
   double const cell = grid.axes[0].spacing;
-  std::vector<std::vector<Share>> rows;
+  std::vector<std::vector<SincTerm>> rows;
   for (std::size_t row = 0; row < section.rows; ++row) {
     rows.push_back(undertow::windowed_sinc(margin + static_cast<double>(row) * section.dz / cell));
   }

@@ -5,11 +5,11 @@
 
 namespace undertow {
 
-std::vector<Share> windowed_sinc(double position) {
+std::vector<SincTerm> windowed_sinc(double position) {
   constexpr int radius = 4;
   constexpr double kaiser = 6.31;
   if (std::abs(position - std::round(position)) < 1e-9) return {{static_cast<int>(std::lround(position)), 1}};
-  std::vector<Share> shares;
+  std::vector<SincTerm> shares;
   int const below = static_cast<int>(std::floor(position));
   for (int index = below - radius + 1; index <= below + radius; ++index) {
     double const x = index - position;

@@ -26,7 +26,7 @@ Site site(Lattice const& lattice, Vector const& start, Vector const& step, int t
   return result;
 }
 
-std::vector<Share> shares_along(int axis, Lattice const& lattice, Component component, Site const& site) {
+std::vector<SincTerm> shares_along(int axis, Lattice const& lattice, Component component, Site const& site) {
   if (axis == lattice.flat_axis) return {{0, 1}};
   if (!site.interpolated) return {{lattice.index(axis, site.position[axis]), 1}};
   bool const staggered = (axis == axis_of(component)) == is_electric(component);
@@ -77,12 +77,12 @@ Site receiver_site(Scene const& scene, Lattice const& lattice, std::size_t recei
 std::vector<Tap> taps(Lattice const& lattice, Component component, Site const& site) {
   if (!lattice.has(component)) return {};
   if (is_current(component)) return loop_taps(lattice, taps(lattice, electric(axis_of(component)), site));
-  std::array<std::vector<Share>, 3> shares;
+  std::array<std::vector<SincTerm>, 3> shares;
   for (int axis = 0; axis < 3; ++axis) shares[axis] = shares_along(axis, lattice, component, site);
   std::vector<Tap> result;
-  for (Share const& x : shares[0]) {
-    for (Share const& y : shares[1]) {
-      for (Share const& z : shares[2]) {
+  for (SincTerm const& x : shares[0]) {
+    for (SincTerm const& y : shares[1]) {
+      for (SincTerm const& z : shares[2]) {
         Cell const node{x.index, y.index, z.index};
         if (lattice.domain().contains(node)) result.push_back({component, node, x.weight * y.weight * z.weight});
       }

@@ -297,7 +297,7 @@ void keys(Is<Stage> auto& stage, auto&& key) {
   key("enough", stage.enough, allowed.from(0), "It ends once its misfit is this low");
   key("band", stage.band, allowed.from(0), "The frequencies that pass whole (Hz); an octave beyond, nothing does");
   key("misfit", stage.misfit, allowed, "In place of the inversion's");
-  key("smoothing", stage.smoothing, allowed.from(0), "The reach of each update (m); by default 1/8 of a wavelength");
+  key("smoothing", stage.smoothing, allowed.from(0), "The reach of each update (m); by default 1/30 of a wavelength");
 }
 
 void keys(Is<InversionPlan> auto& plan, auto&& key) {

@@ -32,7 +32,7 @@ std::vector<double> illumination_factors(Setting const& setting, Observations co
     }
   });
   // Cells in the dark would take up noise.
-  double const usual = setting.mean(illumination), floor = 0.03;
+  double const usual = setting.mean(illumination), floor = 0.01;
   for (double& value : illumination) value = usual > 0 ? 1 / std::sqrt(value / usual + floor) : 1;
   return illumination;
 }

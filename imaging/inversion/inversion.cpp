@@ -165,7 +165,7 @@ class Inverter {
     modeller->set_wavelets(state_.wavelets);
     double const frequency = std::min(setting_.pulse.frequency, stage.band ? (*stage.band)[1] : HUGE_VAL);
     WaveformObjective objective(unknowns, *modeller, misfit,
-                                stage.smoothing.value_or(setting_.velocity(state_.start) / frequency / 8));
+                                stage.smoothing.value_or(setting_.velocity(state_.start) / frequency / 30));
     if (state_.stages.empty() || state_.stages.back() != number) {
       begin_stage(number, unknowns, *modeller, misfit, objective);
     }

@@ -36,7 +36,7 @@ bool is_clear(Grid const& grid, Coupling const& coupling) {
 }
 
 Antenna dipole(Grid const& grid, int shot, Field field, std::array<double, 3> const& position) {
-  std::array<std::vector<Share>, 3> shares{{{{0, 1}}, {{0, 1}}, {{0, 1}}}};
+  std::array<std::vector<SincTerm>, 3> shares{{{{0, 1}}, {{0, 1}}, {{0, 1}}}};
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_axis(grid.scheme, axis)) continue;
     double const cells = position[axis] / grid.axes[axis].spacing;
@@ -45,9 +45,9 @@ Antenna dipole(Grid const& grid, int shot, Field field, std::array<double, 3> co
     shares[axis] = windowed_sinc(cells - (is_staggered(field, axis) ? .5 : 0));
   }
   Antenna antenna{shot, {}};
-  for (Share const& i : shares[0]) {
-    for (Share const& j : shares[1]) {
-      for (Share const& k : shares[2]) {
+  for (SincTerm const& i : shares[0]) {
+    for (SincTerm const& j : shares[1]) {
+      for (SincTerm const& k : shares[2]) {
         antenna.couplings.push_back({field, {i.index, j.index, k.index}, i.weight * j.weight * k.weight});
       }
     }
