@@ -75,7 +75,9 @@ def undertow(arguments: argparse.Namespace, command: str, name: str, described: 
     file = arguments.folder / f"{name}.json"
     file.write_text(json.dumps(described))
     began = time.perf_counter()
-    subprocess.run([arguments.program, command, file, "-o", file.with_suffix(".h5"), "--device", arguments.device], check=True)
+    subprocess.run(
+        [arguments.program, command, file, "-o", file.with_suffix(".h5"), "--device", arguments.device], check=True
+    )
     return time.perf_counter() - began
 
 
@@ -161,7 +163,9 @@ def invert_with_tide(arguments: argparse.Namespace, start: Cells, data: Cells) -
     return ground.cpu().numpy(), result.f, time.perf_counter() - began
 
 
-def invert(arguments: argparse.Namespace, start: Cells, iterations: list[int], enough: float) -> tuple[Cells, float, float]:
+def invert(
+    arguments: argparse.Namespace, start: Cells, iterations: list[int], enough: float
+) -> tuple[Cells, float, float]:
     described = job(arguments.folder, "start", start, 1)
     described["inversion"] = {
         "data": {"file": "data.h5"},
@@ -193,7 +197,9 @@ def main() -> None:
 
     def report(name: str, outcome: tuple[Cells, float, float]) -> None:
         error = np.linalg.norm(outcome[0] - truth) / np.linalg.norm(start - truth)
-        print(f"{name}: misfit {outcome[1]:.4g} in {outcome[2]:.2f} s, with {error:.3f} of the start's error", flush=True)
+        print(
+            f"{name}: misfit {outcome[1]:.4g} in {outcome[2]:.2f} s, with {error:.3f} of the start's error", flush=True
+        )
 
     if not arguments.without_tide:
         theirs = invert_with_tide(arguments, start, data)
