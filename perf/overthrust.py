@@ -204,7 +204,7 @@ def main() -> None:
     if not arguments.without_tide:
         theirs = invert_with_tide(arguments, start, data)
         report("tide-GPR", theirs)
-        report("Undertow, to that misfit", invert(arguments, start, [5, 5, 1000], theirs[1]))
+        report("Undertow, to that misfit", invert(arguments, start, [3, 3, 1000], theirs[1]))
     report("Undertow, as many iterations", invert(arguments, start, [arguments.iterations] * len(BANDS), 0))
 
 

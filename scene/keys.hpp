@@ -31,9 +31,14 @@ constexpr int most_samples = 100'000'000, most_traces = 10'000'000;
 template <class Object, class T>
 concept Is = std::same_as<std::remove_const_t<Object>, T>;
 
+/// Not a lambda, through which Clang would not find the keys of a type from another namespace.
+struct AnyKey {
+  void operator()(char const*, auto&, Rule, char const*) const {}
+};
+
 template <class T>
 concept Described = requires(T& object) {
-  keys(object, [](char const*, auto&, Rule, char const*) {});
+  keys(object, AnyKey{});
 };
 
 template <class T>

@@ -36,7 +36,7 @@ struct Search {
 Search begin_search(Objective& objective, std::vector<double> x);
 
 struct SearchOptions {
-  int pairs = 8;             ///< that L-BFGS remembers
+  int pairs = 12;            ///< that L-BFGS remembers
   double first_step = 0.02;  ///< the largest change of a variable that L-BFGS tries before it knows any curvature
   int inner_iterations = 6;  ///< the most conjugate gradients in a step of Gauss-Newton
 };

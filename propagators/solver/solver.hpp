@@ -115,7 +115,8 @@ class Solver {
   /// How the gradient of a misfit changes along a direction. Empty weight tangents count as zero.
   void hessian_product(Model const& model, Model const& direction, Misfit<Real> const& misfit, Gradient const& product);
 
-  /// Begins one shot with its fields at zero, for step() and read(). Any other call ends it.
+  /// Begins one shot with its fields at zero, for step() and read(). Any other call ends it. The model is read here
+  /// and not again.
   void start(Model const& model, int shot);
   void step(int steps = 1);
   void read(Field field, ArrayRef<Real> values);
