@@ -84,6 +84,8 @@ struct Items {
     return number;
   }
 
+  [[nodiscard]] UNDERTOW_INLINE Items from(int item) const { return {data + item * Parts * Stride}; }
+
   UNDERTOW_INLINE void prefetch(int first, int end) const {
     for (int i = first * Parts; i < end * Parts; ++i) undertow::prefetch(data + i * Stride);
   }

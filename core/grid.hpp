@@ -50,12 +50,24 @@ struct Axis {
   double spacing = 1;
   Layers electric;  ///< for the derivatives that update E, which lie at whole positions i
   Layers magnetic;  ///< for those that update H, at i + 1/2
+
+  /// A layer of second order filters each derivative once more. No list is longer than the first.
+  Layers second_electric{}, second_magnetic{};
 };
 
 struct Grid {
   Scheme scheme = Scheme::em3d;
   int order = 2;  ///< of accuracy in space: 2, 4, 6 or 8
   std::array<Axis, 3> axes;
+
+  [[nodiscard]] bool has_second_filters() const {
+    for (Axis const& axis : axes) {
+      for (Layers const* layers : {&axis.second_electric, &axis.second_magnetic}) {
+        if (!layers->low.empty() || !layers->high.empty()) return true;
+      }
+    }
+    return false;
+  }
 
   [[nodiscard]] std::int64_t cells() const { return std::int64_t{axes[0].cells} * axes[1].cells * axes[2].cells; }
 };

@@ -13,16 +13,45 @@ double value_at(Grading const& grading, double depth) {
                    std::pow(grading.reverse ? 1 - depth : depth, grading.power));
 }
 
-/// The filters of planes `first`, `first` + 1, ... cells into a layer, short of its back wall.
-std::vector<Absorber> inward_filters(LayerProfile const& layer, int cells, double first, double time_step) {
-  std::vector<Absorber> filters;
+struct Stretch {
+  double alpha = 0, kappa = 1, sigma = 0;
+
+  [[nodiscard]] bool is_idle() const { return kappa == 1 && sigma == 0; }
+};
+
+Stretch stretch_at(StretchProfile const& profile, double depth) {
+  return {value_at(profile.alpha, depth), value_at(profile.kappa, depth), value_at(profile.sigma, depth)};
+}
+
+/// Two stretches whose product is the sum of these. Its zeros are real, and lie beyond the poles in turn.
+std::array<Stretch, 2> factors_of_sum(Stretch one, Stretch other) {
+  if (one.alpha > other.alpha) std::swap(one, other);
+  double const kappa = one.kappa + other.kappa;
+  double const first = one.alpha + one.sigma / kappa, second = other.alpha + other.sigma / kappa;
+  double const spread = std::hypot((first - second) / 2, std::sqrt(one.sigma * other.sigma) / kappa);
+  double const mean = (first + second) / 2;
+  return {{{one.alpha, kappa, kappa * std::max(mean - spread - one.alpha, 0.)},
+           {other.alpha, 1, std::max(mean + spread - other.alpha, 0.)}}};
+}
+
+/// The two filters of planes `first`, `first` + 1, ... cells into a layer, short of its back wall.
+std::array<std::vector<Absorber>, 2> inward_filters(LayerProfile const& layer, int cells, double first,
+                                                    double time_step) {
+  std::array<std::vector<Absorber>, 2> filters;
   for (int plane = 0; plane < cells; ++plane) {
     double const depth = (plane + first) / cells;
-    double const kappa = value_at(layer.kappa, depth), sigma = value_at(layer.sigma, depth);
-    bool const idle = kappa == 1 && sigma == 0;
-    if (!idle || plane > 0) filters.push_back(stretch_filter(value_at(layer.alpha, depth), kappa, sigma, time_step));
+    std::array<Stretch, 2> both{stretch_at(layer, depth), layer.second ? stretch_at(*layer.second, depth) : Stretch{}};
+    if (layer.second && layer.multipole) both = factors_of_sum(both[0], both[1]);
+    if (plane == 0 && both[0].is_idle() && both[1].is_idle()) continue;
+    for (int n = 0; n < 2; ++n)
+      filters[n].push_back(stretch_filter(both[n].alpha, both[n].kappa, both[n].sigma, time_step));
   }
   return filters;
+}
+
+/// Gedney (1996).
+void tune(Grading& sigma, double spacing, double refractive_index) {
+  sigma.max = sigma.max.value_or(.8 * (sigma.power + 1) / (vacuum_impedance * spacing * refractive_index));
 }
 
 }  // namespace
@@ -42,18 +71,20 @@ Absorber stretch_filter(double alpha, double kappa, double sigma, double time_st
 }
 
 void add_layer(Axis& axis, bool high, int cells, LayerProfile profile, double refractive_index, double time_step) {
-  // Gedney (1996).
-  double const best = .8 * (profile.sigma.power + 1) / (vacuum_impedance * axis.spacing * refractive_index);
-  profile.sigma.max = profile.sigma.max.value_or(best);
-  std::vector<Absorber> electric = inward_filters(profile, cells, 0, time_step);
-  std::vector<Absorber> magnetic = inward_filters(profile, cells, .5, time_step);
-  if (!high) {
-    electric.emplace_back();  // for E on the wall, where the list must begin
-    std::ranges::reverse(electric);
-    std::ranges::reverse(magnetic);
+  tune(profile.sigma, axis.spacing, refractive_index);
+  if (profile.second) tune(profile.second->sigma, axis.spacing, refractive_index);
+  auto electric = inward_filters(profile, cells, 0, time_step),
+       magnetic = inward_filters(profile, cells, .5, time_step);
+  for (int n = 0; n < (profile.second ? 2 : 1); ++n) {
+    if (!high) {
+      electric[n].emplace_back();  // for E on the wall, where the list must begin
+      std::ranges::reverse(electric[n]);
+      std::ranges::reverse(magnetic[n]);
+    }
+    auto const side = high ? &Layers::high : &Layers::low;
+    (n == 0 ? axis.electric : axis.second_electric).*side = std::move(electric[n]);
+    (n == 0 ? axis.magnetic : axis.second_magnetic).*side = std::move(magnetic[n]);
   }
-  (high ? axis.electric.high : axis.electric.low) = std::move(electric);
-  (high ? axis.magnetic.high : axis.magnetic.low) = std::move(magnetic);
 }
 
 }  // namespace undertow

@@ -15,10 +15,16 @@ struct Grading {
   std::optional<double> max;
 };
 
-struct LayerProfile {
+/// The stretch kappa + sigma / (alpha + i w eps0).
+struct StretchProfile {
   Grading alpha;
   Grading kappa{0, false, 1, {}};
   Grading sigma{4, false, 0, {}};  ///< without a max, the best for the ground
+};
+
+struct LayerProfile : StretchProfile {
+  std::optional<StretchProfile> second{};
+  bool multipole = false;  ///< the two stretches are added (Giannopoulos, 2018), and not multiplied
 };
 
 /// The filter that divides a derivative by kappa + sigma / (alpha + i w eps0), with the trapezoidal rule in time.

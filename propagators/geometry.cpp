@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 #include <utility>
 
 #include "core/error.hpp"
@@ -24,6 +25,11 @@ void check(Grid const& grid) {
       require(layers->low.size() + layers->high.size() <= static_cast<std::size_t>(axis.cells), "axis ", a, " has ",
               axis.cells, " cells, too few for its absorbing layers of ", layers->low.size(), " and ",
               layers->high.size());
+    }
+    for (auto const& [first, second] :
+         {std::tie(axis.electric, axis.second_electric), std::tie(axis.magnetic, axis.second_magnetic)}) {
+      require(second.low.size() <= first.low.size() && second.high.size() <= first.high.size(),
+              "the second filters of axis ", a, " reach beyond the first");
     }
   }
 }
@@ -77,7 +83,7 @@ std::size_t Geometry::state_size(int pole_states) const {
   Scheme const scheme = grid_.scheme;
   std::size_t items = blocks(layout(), 1) * (field_count(scheme) + electric_count(scheme) * pole_states);
   for (int axis = 0; axis < 3; ++axis) {
-    if (has_axis(scheme, axis)) items += blocks(memory_layout(axis), 1) * memories_per_axis(scheme);
+    if (has_axis(scheme, axis)) items += blocks(memory_layout(axis), 1) * memories_per_axis(scheme) * filters();
   }
   return items * block_;
 }
@@ -85,17 +91,20 @@ std::size_t Geometry::state_size(int pole_states) const {
 std::vector<double> Geometry::profile(int axis) const {
   Axis const& along = grid_.axes[axis];
   int const padded = round_up(along.cells, block_);
-  std::vector<double> items(static_cast<std::size_t>(padded) * 2 * profile_items);
-  for (int phase = 0; phase < 2; ++phase) {
-    Layers const& layers = phase == 0 ? along.electric : along.magnetic;
-    std::vector<Absorber> filters(padded);
-    std::ranges::copy(layers.low, filters.begin());
-    std::ranges::copy_backward(layers.high, filters.begin() + along.cells);
+  std::vector<double> items(static_cast<std::size_t>(padded) * 2 * profile_items * filters());
+  for (int list = 0; list < 2 * filters(); ++list) {
+    Layers const& layers =
+        *std::array{&along.electric, &along.magnetic, &along.second_electric, &along.second_magnetic}[list];
+    int const phase = list % 2, earlier_blocks = list / 2 * padded / block_;
+    std::vector<Absorber> planes(padded);
+    std::ranges::copy(layers.low, planes.begin());
+    std::ranges::copy_backward(layers.high, planes.begin() + along.cells);
     for (int i = 0; i < padded; ++i) {
-      double* const first = &items[(std::size_t{2} * (i / block_) + phase) * profile_items * block_ + i % block_];
-      first[profile_a * block_] = filters[i].a;
-      first[profile_b * block_] = filters[i].b;
-      first[profile_inverse_kappa * block_] = filters[i].inverse_kappa;
+      double* const first =
+          &items[(std::size_t{2} * (earlier_blocks + i / block_) + phase) * profile_items * block_ + i % block_];
+      first[profile_a * block_] = planes[i].a;
+      first[profile_b * block_] = planes[i].b;
+      first[profile_inverse_kappa * block_] = planes[i].inverse_kappa;
     }
   }
   return items;

@@ -23,6 +23,7 @@ class Geometry {
   [[nodiscard]] Grid const& grid() const { return grid_; }
   [[nodiscard]] int block() const { return block_; }
   [[nodiscard]] int granule() const { return granule_of(block_); }
+  [[nodiscard]] int filters() const { return grid_.has_second_filters() ? 2 : 1; }
   [[nodiscard]] Box box() const;
   [[nodiscard]] Layer layer(int axis) const { return layers_[axis]; }
 

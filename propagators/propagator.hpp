@@ -29,6 +29,8 @@ class Propagator {
 
   Propagator(Executor<Space> executor, Grid const& grid, Pass pass)
       : executor_(std::move(executor)), geometry_(grid, block), pass_(pass), schedule_(grid, pass) {
+    problem_.has_second_filters = grid.has_second_filters();
+    require(!problem_.has_second_filters || pass == Pass::materials, "derivatives need a CPML of first order");
     problem_.layout = geometry_.layout();
     std::vector<Real> profiles;
     std::size_t starts[3] = {};
@@ -40,6 +42,7 @@ class Propagator {
       problem_.layers[axis] = geometry_.layer(axis);
       problem_.memory_layouts[axis] = geometry_.memory_layout(axis);
       std::vector<double> const profile = geometry_.profile(axis);
+      problem_.second_planes[axis] = round_up(grid.axes[axis].cells, block);
       starts[axis] = profiles.size();
       profiles.insert(profiles.end(), profile.begin(), profile.end());
     }
@@ -116,8 +119,10 @@ class Propagator {
     if (pole_items() > 0) state.poles = zeros(prefix + "poles", problem_.layout, pole_items());
     for (int axis = 0; axis < 3; ++axis) {
       if (!has_axis(scheme(), axis)) continue;
+      Array const shape = memories(axis);
+      problem_.second_memories[axis] = Geometry::blocks(shape.layout, problem_.shots) * shape.items * block;
       state.memories[axis] =
-          zeros(prefix + "memories_" + std::to_string(axis), memories(axis).layout, memories(axis).items);
+          zeros(prefix + "memories_" + std::to_string(axis), shape.layout, shape.items * geometry_.filters());
     }
     return state;
   }

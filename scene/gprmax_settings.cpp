@@ -45,15 +45,11 @@ Grading read_grading(Command& command) {
 
 void read_pml_cfs(Command& command, Reader& reader) {
   AbsorbingLayer& pml = reader.scene.pml;
-  pml = {{command.origin()}, {read_grading(command), read_grading(command), read_grading(command)}, pml.cells};
-  if (pml.sigma.max == 0.) pml.sigma.max.reset();
   require(++reader.pml_terms <= 2, command.origin(), ": may be given at most twice");
-  if (reader.pml_terms == 2) {
-    // Either term alone may absorb badly.
-    pml = {{command.origin()}, {}, pml.cells};
-    reader.scene.warnings.push_back(command.origin() +
-                                    ": a second-order PML is not available; the default first-order one is used");
-  }
+  pml.origin = command.origin();
+  StretchProfile& term = reader.pml_terms == 1 ? pml : pml.second.emplace();
+  term = {read_grading(command), read_grading(command), read_grading(command)};
+  if (term.sigma.max == 0.) term.sigma.max.reset();
 }
 
 template <class T>
@@ -95,8 +91,9 @@ void read_output_folder(Command& command, Reader& reader) {
 
 std::vector<Syntax> setting_commands() {
   using enum Syntax::Count;
-  // For one term, the two formulations are the same filter.
-  auto const read_formulation = [](Command& c, Reader&) { choose(c.word(), {"HORIPML", "MRIPML"}, c.origin()); };
+  auto const read_formulation = [](Command& c, Reader& r) {
+    r.scene.pml.multipole = choose(c.word(), {"HORIPML", "MRIPML"}, c.origin()) == 1;
+  };
   return {
       {"#domain", "x y z", [](Command& c, Reader& r) { r.scene.size = positive_vector(c); }, one},
       {"#dx_dy_dz", "x y z", [](Command& c, Reader& r) { r.scene.spacing = positive_vector(c); }, one},

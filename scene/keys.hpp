@@ -218,11 +218,19 @@ void keys(Is<Grading> auto& grading, auto&& key) {
   key("max", grading.max, allowed.from(0), "By default min; for sigma, the best for the ground at each side");
 }
 
+void stretch_keys(auto& stretch, auto&& key) {
+  key("alpha", stretch.alpha, allowed, "The frequency shift (S/m)");
+  key("kappa", stretch.kappa, allowed, "The real stretch");
+  key("sigma", stretch.sigma, allowed, "The loss (S/m)");
+}
+
+void keys(Is<StretchProfile> auto& stretch, auto&& key) { stretch_keys(stretch, key); }
+
 void keys(Is<AbsorbingLayer> auto& layer, auto&& key) {
   key("cells", layer.cells, allowed.from(0), "Inside the domain, at low x, y, z and at high x, y, z");
-  key("alpha", layer.alpha, allowed, "The frequency shift (S/m)");
-  key("kappa", layer.kappa, allowed, "The real stretch");
-  key("sigma", layer.sigma, allowed, "The loss (S/m)");
+  stretch_keys(layer, key);
+  key("second", layer.second, allowed, "Another stretch, for a layer of second order");
+  key("multipole", layer.multipole, allowed, "Whether the two stretches are added, and not multiplied");
 }
 
 void excerpt_keys(auto& excerpt, auto&& key) {

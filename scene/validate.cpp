@@ -68,6 +68,19 @@ void validate(Source const& source, std::set<std::string> const& waveforms) {
   require(!source.stop || *source.stop > source.start, source.origin, ": it must stop after it starts");
 }
 
+void validate(AbsorbingLayer const& pml) {
+  auto const least = [](Grading const& kappa) {
+    double const most = kappa.max.value_or(kappa.min);
+    return kappa.power == 0 ? most : std::min(kappa.min, most);
+  };
+  double const first = least(pml.kappa), second = pml.second ? least(pml.second->kappa) : 1;
+  bool const added = pml.second && pml.multipole;
+  require((added ? first + second : first * second) >= 1, pml.origin, ": kappa must be at least 1",
+          !pml.second ? ""
+          : added     ? " in the sum of both terms"
+                      : " in the product of both terms");
+}
+
 void validate_shots(Scene const& scene) {
   if (scene.shots.empty()) return;
   require(scene.source_step == Vector{} && scene.receiver_step == Vector{}, scene.origin,
@@ -97,6 +110,7 @@ void validate(InversionPlan const& plan, Scene const& scene) {
   };
   require(plan.data.has_value() != plan.synthetic.has_value(), plan.origin, ": give either data or synthetic");
   if (plan.data) validate(*plan.data, scene);
+  require(!scene.pml.second, plan.origin, ": needs a PML of first order");
   require(!scene.dataset, plan.origin, ": a data set cannot be inverted");
   require(!plan.stages.empty(), plan.origin, ": has no stage");
   require(plan.hold_out != 1, plan.origin, ": a hold_out of 1 leaves nothing to fit");
@@ -142,9 +156,7 @@ void validate(Scene const& scene) {
           ": give either time_window or samples");
   require(!scene.time_step || scene.stability_factor == 1, scene.origin, ": give either time_step or stability_factor");
   require(scene.order % 2 == 0, scene.origin, ": the order is ", scene.order, "; it must be 2, 4, 6 or 8");
-  Grading const& kappa = scene.pml.kappa;
-  require(kappa.max.value_or(kappa.min) >= 1 && (kappa.power == 0 || kappa.min >= 1), scene.pml.origin,
-          ": kappa must be at least 1");
+  validate(scene.pml);
 
   std::set<std::string> materials{free_space().name, perfect_conductor().name};
   require_new_names(scene.materials, materials);

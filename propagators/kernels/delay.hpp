@@ -18,11 +18,19 @@ class RegisterDelay {
  public:
   static constexpr int lookahead = 0;
 
+  struct Tail {
+    Number* items;
+
+    [[nodiscard]] UNDERTOW_INLINE Number get(int item) const { return items[item]; }
+    UNDERTOW_INLINE void set(int item, Number const& number) const { items[item] = number; }
+  };
+
   struct Plane {
     Number items[Count];
 
     [[nodiscard]] UNDERTOW_INLINE Number get(int item) const { return items[item]; }
     UNDERTOW_INLINE void set(int item, Number const& number) { items[item] = number; }
+    UNDERTOW_INLINE Tail from(int item) { return {items + item}; }
   };
 
   UNDERTOW_INLINE void place(void* /*scratch*/, int /*count*/) {}

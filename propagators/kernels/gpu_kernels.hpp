@@ -81,7 +81,7 @@ inline GpuLimits limits_of(Kokkos::Cuda const& space) {
 template <class K, MarchShape Shape, class Real>
 int march_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps, bool must_march) {
   using M = March<K, Shape>;
-  if (steps < Shape.depth) return 0;
+  if (steps < Shape.depth || problem.has_second_filters) return 0;
   std::optional<MarchPlan> const plan = plan_march(M::job(problem), limits_of(space), must_march);
   if (!plan) return 0;
   std::string const label = kernel_label(K::scheme, K::pass, "march");
@@ -106,7 +106,12 @@ void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, i
 template <class K, class Real>
 void advance_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps, bool must_march) {
   int done = 0;
-  if constexpr (shape_of<K>.depth > 0) done = march_on_gpu<K, shape_of<K>>(space, problem, spare, steps, must_march);
+  if constexpr (shape_of<K>.depth > 0) {
+    using Special = std::conditional_t<K::tabulated, typename K::WithOnePole, K>;
+    done = problem.medium.has_one_pole()
+               ? march_on_gpu<Special, shape_of<Special>>(space, problem, spare, steps, must_march)
+               : march_on_gpu<K, shape_of<K>>(space, problem, spare, steps, must_march);
+  }
   for (; done < steps; ++done) {
     half_step_on_gpu<K, false>(space, problem, done);
     half_step_on_gpu<K, true>(space, problem, done);

@@ -45,6 +45,7 @@ struct InPlace {
   using Number = typename Cells::Number;
   using MediumSample = Sample<K, Lanes, Block, Electric>;
   using RowOf = Row<K, Block>;
+  static constexpr bool knows_second_filters = K::tabulated;
 
   Problem<Real> const& problem;
   RowOf const& row;
@@ -52,6 +53,7 @@ struct InPlace {
   int first_lane;
   MediumSample medium = {};
   int first_tap = 0;
+  bool is_second_filter = false;
 
   UNDERTOW_INLINE void advance() {
     Cells const cells = near<2, 0, RowOf::field_size>(row.fields, problem.layout, column, lane());
@@ -125,7 +127,8 @@ struct InPlace {
 
   template <Field F, int Axis>
   [[nodiscard]] UNDERTOW_INLINE auto filter() const {
-    return filter_at<F, Axis, Lanes, Block>(problem, Axis == 2 ? x() : row.position[Axis % 2]);
+    int const i = Axis == 2 ? x() : row.position[Axis % 2];
+    return filter_at<F, Axis, Lanes, Block>(problem, i + (is_second_filter ? problem.second_planes[Axis] : 0));
   }
 
   template <Field F, int Axis>
@@ -226,8 +229,9 @@ struct InPlace {
   template <int Axis, int Distance>
   [[nodiscard]] UNDERTOW_INLINE Cells memories() const {
     unsigned const i = Axis == 2 ? problem.layers[2].rank(x()) : x();
-    return near<Axis, Distance, RowOf::memory_size>(row.memories[Axis], problem.memory_layouts[Axis],
-                                                    Axis == 2 ? i / Block : column, Lanes == Block ? 0 : i % Block);
+    Real* const start = row.memories[Axis] + (is_second_filter ? problem.second_memories[Axis] : 0);
+    return near<Axis, Distance, RowOf::memory_size>(start, problem.memory_layouts[Axis], Axis == 2 ? i / Block : column,
+                                                    Lanes == Block ? 0 : i % Block);
   }
 };
 

@@ -53,7 +53,7 @@ class March {
 
   static MarchJob job(Problem<Real> const& problem) {
     int const ring = scratch_rings ? Ring::packs(terms) : 0;
-    int const extra = K::tabulated || (K::adjoint && scratch_rings) ? Ring::packs(extra_items(problem)) : 0;
+    int const extra = (K::tabulated || K::adjoint) && extra_in_scratch ? Ring::packs(extra_items(problem)) : 0;
     MarchScratch const scratch{
         sheet, depth * sheets_per_level * K::parts, {ring, has_axis(scheme, 1) ? ring : 0, ring}, extra};
     return {
@@ -93,7 +93,7 @@ class March {
     Inputs first{};
     march.fetch_marks(begin - 1, first);
     if constexpr (lookahead == 1) march.fetch_state(begin - 1, first);
-    if constexpr (K::tabulated) march.fetch_poles(begin - 1);
+    if constexpr (K::tabulated && extra_in_scratch) march.fetch_poles(begin - 1);
     march.take_in(first);
     for (int k = begin; k < end; ++k) march.iterate(team, k);
   }
@@ -119,14 +119,16 @@ class March {
   static constexpr bool holds_entry = K::tabulated && lookahead == 1;
   static constexpr int delay_lookahead = Delay<terms>::lookahead;
 
-  using Extra = std::conditional_t<K::tabulated, Ring, Delay<sum_items>>;
+  static constexpr bool extra_in_scratch = scratch_rings || (K::tabulated && !K::one_pole);
+  using Extra =
+      std::conditional_t<extra_in_scratch, Ring, RegisterDelay<Number, K::tabulated ? electric : sum_items, delay>>;
 
   /// E enters a whole step before its first update, since H needs it. So does its adjoint memory.
   static UNDERTOW_INLINE constexpr int lead(Field field) { return is_electric(field) ? lag : 0; }
   static UNDERTOW_INLINE constexpr int memory_lead(Field field) { return K::adjoint ? lead(field) : 0; }
 
   static UNDERTOW_INLINE int extra_items(Problem<Real> const& problem) {
-    return K::tabulated ? electric * problem.medium.pole_states() : sum_items;
+    return K::tabulated ? electric * pole_states<K>(problem.medium) : sum_items;
   }
 
   UNDERTOW_INLINE March(Launch const& launch, Column<K, lanes> const& column, int thread, P* scratch, Mailbox& mailbox)
@@ -184,13 +186,14 @@ class March {
   }
 
   UNDERTOW_INLINE void fetch_poles(int k) {
-    int const states = launch_.problem.medium.pole_states();
+    int const states = pole_states<K>(launch_.problem.medium);
     if (states == 0) return;
+    extra_.advance();
     each_electric([&](auto field, int level, int behind) {
       constexpr int index = field_index(scheme, field());
       if (level > 0) return;
-      auto const source =
-          column_.template cells<Real const>(launch_.problem.state.poles, electric * states, k + 1 - behind);
+      auto const source = column_.template cells<Real const>(launch_.problem.state.poles, electric * states,
+                                                             k + Extra::lookahead - behind);
       UNDERTOW_ROLLED
       for (int i = index * states; i < (index + 1) * states; ++i) extra_.fetch(true, i, head_, source);
     });
@@ -227,7 +230,7 @@ class March {
     bool const has_taps = (tapped_ & ((1U << oldest) - 1)) != 0;
     if (has_taps) mailbox_.collect(launch_, column_, k, tapped_);
     Problem<Real> const& problem = launch_.problem;
-    bool is_unusual = K::tabulated ? problem.medium.pole_states() > 0 : problem.snapshots.bfloat16;
+    bool is_unusual = K::tabulated ? !K::one_pole && problem.medium.pole_states() > 0 : problem.snapshots.bfloat16;
     if constexpr (holds_entry) {
       bool const is_new = magnetic_medium_[0].entry != held_.entry;
       if (is_new) held_.hold(magnetic_medium_[0], problem.medium, column_.lane());
@@ -298,7 +301,7 @@ class March {
     });
     if constexpr (is_electric(F) && K::tabulated) {
       if (!site.has_poles()) return;
-      int const states = launch_.problem.medium.pole_states();
+      int const states = pole_states<K>(launch_.problem.medium);
       auto const target = column_.cells(launch_.next.poles, electric * states, site.plane);
       UNDERTOW_ROLLED
       for (int i = 0; i < states; ++i) target.set(index * states + i, site.template poles<F>().get(i));

@@ -7,13 +7,15 @@ namespace undertow {
 /// The age at which the other stage of a march needs a field in a sheet.
 constexpr int shown_age(Field field, int radius) { return is_normal(field) ? 0 : 2 * radius - 2; }
 
-/// The rules' view of one field at one level. `Plain` promises no layers, taps, poles, bfloat16 or change of entry.
+/// The rules' view of one field at one level. `Plain` promises no layers, taps, bfloat16 or change of entry, and no
+/// poles but a variant's one.
 template <class K, class March, Field Target, int Level, bool Plain>
 struct MarchSite {
   using Real = typename March::Real;
   using Number = typename March::Number;
   static constexpr Scheme scheme = K::scheme;
   static constexpr int lag = K::lag;
+  static constexpr bool knows_second_filters = false;
   static constexpr int behind = trail(Target, K::radius) + Level * lag;
 
   March& march;
@@ -86,9 +88,7 @@ struct MarchSite {
   template <Field F>
   [[nodiscard]] UNDERTOW_INLINE auto poles() const {
     constexpr int component = field_index(scheme, F);
-    auto states = march.extra_.at(Level * lag, march.head_);
-    states.data += component * problem.medium.pole_states() * March::lanes;
-    return states;
+    return march.extra_.at(Level * lag, march.head_).from(component * pole_states<K>(problem.medium));
   }
 
   template <Field F, int Item>
@@ -104,7 +104,9 @@ struct MarchSite {
   }
 
   [[nodiscard]] UNDERTOW_INLINE Step const& step() const { return march.launch_.steps[Level]; }
-  [[nodiscard]] UNDERTOW_INLINE bool has_poles() const { return !Plain && problem.medium.pole_states() > 0; }
+  [[nodiscard]] UNDERTOW_INLINE bool has_poles() const {
+    return K::one_pole || (!Plain && problem.medium.pole_states() > 0);
+  }
   [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return step().has_snapshots && owns(); }
   [[nodiscard]] UNDERTOW_INLINE auto snapshots() const {
     return march.column_.snapshots(step(), plane, !Plain && problem.snapshots.bfloat16);

@@ -64,6 +64,11 @@ constexpr int table_items(Scheme scheme, int pole_coefficients) {
   return 2 * field_count(scheme) + electric_count(scheme) * pole_coefficients;
 }
 
+template <class K, class Real>
+UNDERTOW_INLINE int pole_states(Medium<Real> const& medium) {
+  return K::one_pole ? 1 : medium.pole_states();
+}
+
 /// Granules that hold the same run of materials share an entry of a table, which then stays in cache.
 template <class K, int Lanes, int Block>
 struct TableSample {
@@ -92,7 +97,7 @@ struct TableSample {
   template <Field F>
   [[nodiscard]] UNDERTOW_INLINE Source poles(Medium<Real> const& medium, int lane) const {
     constexpr int component = field_index(K::scheme, F);
-    return items(medium, lane, table_items(K::scheme, 0) + component * medium.pole_coefficients());
+    return items(medium, lane, table_items(K::scheme, 0) + component * 3 * pole_states<K>(medium));
   }
 
  private:

@@ -60,7 +60,7 @@ struct Medium {
   int real_poles = 0, complex_poles = 0;
 
   [[nodiscard]] UNDERTOW_INLINE int pole_states() const { return real_poles + 2 * complex_poles; }
-  [[nodiscard]] UNDERTOW_INLINE int pole_coefficients() const { return 3 * pole_states(); }
+  [[nodiscard]] bool has_one_pole() const { return real_poles == 1 && complex_poles == 0; }
 };
 
 enum class TapRole : std::uint8_t {
@@ -115,6 +115,11 @@ struct Problem {
   Layer layers[3];
   Layout memory_layouts[3];
   Real const* profiles[3] = {};  ///< blocked along their axis
+
+  /// In a medium of materials, a second filter may follow the first. So do its profiles and its memories.
+  bool has_second_filters = false;
+  int second_planes[3] = {};
+  std::ptrdiff_t second_memories[3] = {};
 
   State<Real> state;
   Medium<Real> medium;

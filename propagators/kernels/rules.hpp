@@ -81,15 +81,26 @@ UNDERTOW_INLINE auto slopes(Site const& site) {
   return both;
 }
 
+template <Field F, int Axis, class Site, class Number>
+UNDERTOW_INLINE Number filtered(Site& site, Number const& slope) {
+  auto const filter = site.template filter<F, Axis>();
+  Number const memory = filter.b * site.template memory<F, Axis>() + filter.a * slope;
+  site.template set_memory<F, Axis>(memory);
+  return filter.inverse_kappa * slope + memory;
+}
+
 template <class K, Field F, class Site, class Number>
 UNDERTOW_INLINE Number stretched_curl(Site& site, Slopes<Number> both) {
   each_term<K::scheme, F>([&](auto axis) {
     if (!site.template in_layer<axis()>()) return;
     Number& slope = is_positive(F, axis()) ? both.rising : both.falling;
-    auto const filter = site.template filter<F, axis()>();
-    Number const memory = filter.b * site.template memory<F, axis()>() + filter.a * slope;
-    site.template set_memory<F, axis()>(memory);
-    slope = filter.inverse_kappa * slope + memory;
+    slope = filtered<F, axis()>(site, slope);
+    if constexpr (Site::knows_second_filters) {
+      if (!site.problem.has_second_filters) return;
+      Site second = site;
+      second.is_second_filter = true;
+      slope = filtered<F, axis()>(second, slope);
+    }
   });
   return both.rising - both.falling;
 }
@@ -99,17 +110,17 @@ template <class K, Field F, class Site, class Number>
 UNDERTOW_INLINE Number relax_poles(Site& site, Number const& old) {
   auto const& medium = site.problem.medium;
   auto const table = site.template sample<F>().template poles<F>(medium, site.lane());
-  auto const states = site.template poles<F>();
+  auto&& states = site.template poles<F>();
   Number sum{};
   int state = 0;
   UNDERTOW_ROLLED
-  for (; state < medium.real_poles; ++state) {
+  for (; state < (K::one_pole ? 1 : medium.real_poles); ++state) {
     Number const q = states.get(state);
     sum = sum + table.get(3 * state) * q;
     states.set(state, table.get(3 * state + 1) * q + table.get(3 * state + 2) * old);
   }
   UNDERTOW_ROLLED
-  for (; state < medium.pole_states(); state += 2) {
+  for (; state < pole_states<K>(medium); state += 2) {
     Number const real = states.get(state);
     Number const imaginary = states.get(state + 1);
     Number const decay_real = table.get(3 * state + 1);

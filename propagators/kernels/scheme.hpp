@@ -93,9 +93,10 @@ constexpr int part_count(Pass pass) { return pass == Pass::tangent || pass == Pa
 constexpr int medium_part_count(Pass pass) { return pass == Pass::scattered ? 2 : part_count(pass); }
 
 /// Everything that is fixed when a kernel is compiled.
-template <Scheme S, int Radius, class RealType, Pass P>
+template <Scheme S, int Radius, class RealType, Pass P, bool OnePole = false>
 struct Variant {
   using Real = RealType;
+  using WithOnePole = Variant<S, Radius, Real, P, true>;
   static constexpr Scheme scheme = S;
   static constexpr Pass pass = P;
   static constexpr int radius = Radius;
@@ -104,6 +105,7 @@ struct Variant {
   static constexpr int medium_parts = medium_part_count(P);
   static constexpr bool adjoint = is_adjoint(P);
   static constexpr bool tabulated = P == Pass::materials;
+  static constexpr bool one_pole = OnePole;  ///< the medium has a single real pole, as soils and water do
 };
 
 }  // namespace undertow

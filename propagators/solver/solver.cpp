@@ -67,6 +67,7 @@ void check_settings(Survey const& survey, SolverOptions const& options) {
   require(Kokkos::is_initialized(), "Kokkos is not running; make an undertow::Runtime, or call Kokkos::initialize");
   require(survey.steps > 0 && survey.steps < 1 << 30, "the survey has ", survey.steps, " steps");
   require(std::isfinite(survey.time_step) && survey.time_step > 0, "the time step is ", survey.time_step, " s");
+  require(!survey.grid.has_second_filters(), "the solver needs a CPML of first order");
   require(!survey.sources.empty(), "the survey has no source");
   for (double const time : survey.relaxation_times) {
     require(std::isfinite(time) && time > 0, "a relaxation time is ", time, " s");

@@ -18,9 +18,10 @@ int Survey::shots() const {
 CellRange interior(Grid const& grid) {
   CellRange range;
   for (int axis = 0; axis < 3; ++axis) {
-    auto const& [cells, spacing, electric, magnetic] = grid.axes[axis];
+    Layers const &electric = grid.axes[axis].electric, &magnetic = grid.axes[axis].magnetic;
     range.low[axis] = std::max(electric.low.size(), magnetic.low.size());
-    range.high[axis] = cells - std::max(electric.high.empty() ? 0 : electric.high.size() + 1, magnetic.high.size());
+    range.high[axis] =
+        grid.axes[axis].cells - std::max(electric.high.empty() ? 0 : electric.high.size() + 1, magnetic.high.size());
   }
   return range;
 }

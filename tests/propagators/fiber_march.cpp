@@ -94,9 +94,17 @@ void advance(Problem<double>& problem, State<double>& spare, int steps) {
   }
 }
 
+template <class K>
+void dispatch(Problem<double>& problem, State<double>& spare, int steps) {
+  if constexpr (K::tabulated) {
+    if (problem.medium.has_one_pole()) return advance<typename K::WithOnePole>(problem, spare, steps);
+  }
+  advance<K>(problem, spare, steps);
+}
+
 template <Scheme S>
 FiberKernel find(int order, Pass pass) {
-  auto const pick = [](auto variant) { return &advance<decltype(variant)>; };
+  auto const pick = [](auto variant) { return &dispatch<decltype(variant)>; };
   return order == 2 ? pick_variant<FiberKernel, S, 1, double>(pass, pick)
                     : pick_variant<FiberKernel, S, 2, double>(pass, pick);
 }

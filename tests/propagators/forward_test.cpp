@@ -190,13 +190,24 @@ TEST_CASE("Debye poles follow their recurrence, across a restart", "[forward]") 
   }
 }
 
-TEMPLATE_TEST_CASE("a simulation in dispersive materials matches the naive stepper", "[forward]", float, double) {
+TEMPLATE_TEST_CASE("a simulation in dispersive materials, with layers of either order, matches the naive stepper",
+                   "[forward]", float, double) {
   Scheme const scheme = GENERATE(Scheme::tm, Scheme::te, Scheme::em3d);
   int const order = GENERATE(2, 4, 8);
   if (!is_built(scheme, order, precision_of<TestType>)) return;
   Random random;
   Shape const shape{{13, 11, 45}, 3, 2, 21};
-  Grid const grid = random_grid(scheme, order, shape, random);
+  Grid grid = random_grid(scheme, order, shape, random);
+  if (GENERATE(false, true)) {
+    for (Axis& axis : grid.axes) {
+      axis.second_electric = axis.electric;
+      axis.second_magnetic = axis.magnetic;
+      for (Layers* const layers : {&axis.second_electric, &axis.second_magnetic}) {
+        std::ranges::reverse(layers->low);
+        std::ranges::reverse(layers->high);
+      }
+    }
+  }
   auto const material = [](Field field, std::uint32_t id) {
     Material result{1 - 0.01 * id, 0.3 + 0.02 * id + 0.01 * axis_of(field), {}};
     if (is_electric(field) && id % 2 == 1) result.poles.push_back({{-0.1, 0.05}, {0.7, 0.3}, {0.1, -0.05}});

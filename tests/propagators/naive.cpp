@@ -8,6 +8,7 @@ NaiveStepper::NaiveStepper(Grid grid, std::function<Material(Field, std::size_t)
     : grid_(std::move(grid)) {
   for (int f = 0; f < 6; ++f) {
     fields[f].resize(grid_.cells());
+    for (auto& memory : second_memories_[f]) memory.resize(grid_.cells());
     for (auto& memory : memories[f]) memory.resize(grid_.cells());
     for (std::size_t i = 0; i < fields[f].size() && has_field(grid_.scheme, static_cast<Field>(f)); ++i) {
       materials_[f].push_back(material(static_cast<Field>(f), i));
@@ -35,13 +36,16 @@ double NaiveStepper::stretched_derivative(int target, int operand, int axis, Cel
         difference_weight(grid_.order / 2, j) * (electric ? at(j - 1) - at(-j) : at(j) - at(1 - j)) / along.spacing;
   }
 
-  Layers const& layers = electric ? along.electric : along.magnetic;
-  int const into_high = cell[axis] - (along.cells - static_cast<int>(layers.high.size()));
-  if (into_high < 0 && cell[axis] >= static_cast<int>(layers.low.size())) return slope;
-  Absorber const filter = into_high >= 0 ? layers.high[into_high] : layers.low[cell[axis]];
-  double& memory = memories[target][axis][index(cell)];
-  memory = filter.b * memory + filter.a * slope;
-  return filter.inverse_kappa * slope + memory;
+  auto const pass_through = [&](Layers const& layers, double& memory) {
+    int const into_high = cell[axis] - (along.cells - static_cast<int>(layers.high.size()));
+    if (into_high < 0 && cell[axis] >= static_cast<int>(layers.low.size())) return;
+    Absorber const filter = into_high >= 0 ? layers.high[into_high] : layers.low[cell[axis]];
+    memory = filter.b * memory + filter.a * slope;
+    slope = filter.inverse_kappa * slope + memory;
+  };
+  pass_through(electric ? along.electric : along.magnetic, memories[target][axis][index(cell)]);
+  pass_through(electric ? along.second_electric : along.second_magnetic, second_memories_[target][axis][index(cell)]);
+  return slope;
 }
 
 void NaiveStepper::update(bool electric) {

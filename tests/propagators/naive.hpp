@@ -28,6 +28,7 @@ class NaiveStepper {
   Grid grid_;
   std::vector<Material> materials_[6];
   std::vector<std::vector<std::complex<double>>> poles_[6];
+  std::vector<double> second_memories_[6][3];
 };
 
 }  // namespace undertow::test

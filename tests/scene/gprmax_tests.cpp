@@ -149,7 +149,22 @@ TEST_CASE("#pml_cfs grades the layer") {
   CHECK(stretch(axis.magnetic.low[3]) == Approx(expected(.65)));
   CHECK(stretch(axis.electric.high.back()) == Approx(expected(.9)));
   CHECK(stretch(axis.magnetic.high.front()) == Approx(expected(.05)));
-  CHECK_THAT(shop.warnings(plane + plane_antennas + term + term), mentions("second-order PML is not available"));
+
+  // At any frequency, two terms give the product of their stretches, or in a multipole layer the sum.
+  std::string const other = "#pml_cfs: constant forward 0.02 0.02 linear forward 1 3 quadratic forward 0 0.7\n";
+  std::complex<double> const delay = std::polar(1., -0.1);
+  auto const stretch_of = [&](std::string const& commands) {
+    Model const built = shop.build(plane + commands);
+    Axis const along = make_grid(built.scene, built.lattice(), &built.voxels).axes[0];
+    auto const gain = [&](Layers const& layers) {
+      Absorber const filter = layers.low.empty() ? Absorber{} : layers.low[3];
+      return filter.inverse_kappa + filter.a / (1. - filter.b * delay);
+    };
+    return 1. / (gain(along.magnetic) * gain(along.second_magnetic));
+  };
+  CHECK(std::abs(stretch_of(term + other) / (stretch_of(term) * stretch_of(other)) - 1.) < 1e-10);
+  CHECK(std::abs(stretch_of(term + other + "#pml_formulation: MRIPML\n") / (stretch_of(term) + stretch_of(other)) -
+                 1.) < 1e-10);
 }
 
 TEST_CASE("a PML filter without memory stays finite") {
