@@ -100,7 +100,7 @@ std::optional<double> rise_time(std::function<double(double)> const& envelope, d
 
   for (double later = height;; time -= step) {
     double const earlier = envelope(time - step);
-    if (!(earlier < later)) return std::nullopt;
+    if (!(peak - time < 2 * period)) return std::nullopt;
     if (earlier <= height / 4) return peak - time + step * (later - height / 4) / (later - earlier);
     later = earlier;
   }

@@ -41,7 +41,7 @@ TEST_CASE("an inversion that is killed at random moments ends as one that never 
   Outcome outcome{1, {}};
   for (double patience = .1; outcome.status != 0; patience *= 1.15) {
     double const seconds = patience * std::uniform_real_distribution(.5, 1.5)(random);
-    outcome = program.run("invert job.json -o cut.h5", "timeout -s KILL " + std::to_string(seconds));
+    outcome = program.run("invert job.json -o cut.h5", "timeout --foreground -s KILL " + std::to_string(seconds));
     REQUIRE((outcome.status == 0 || outcome.status == 128 + 9));
     said += outcome.output;
   }

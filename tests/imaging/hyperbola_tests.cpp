@@ -150,8 +150,8 @@ TEST_CASE("the ringing of a shallow, wet target does not pass for slow ground") 
 
 TEST_CASE("a strong curve that crosses a weak one does not bend its fit") { check_seeded_scans(199, 1); }
 
-// Seeds below 200 were used to set the method. These must stay out of any tuning.
-TEST_CASE("fifty more seeded simulated scans", "[.survey]") { check_seeded_scans(7000, 50); }
+// Seeds below 200, and 7000 to 7049, were used to set the method. These must stay out of any tuning.
+TEST_CASE("fifty more seeded simulated scans", "[.survey]") { check_seeded_scans(31000, 50); }
 
 }  // namespace
 }  // namespace undertow::test

@@ -77,6 +77,18 @@ TEST_CASE("at the true model the gradient is zero, and the curvature is its slop
   }
 }
 
+TEST_CASE("sampling at the Nyquist rate keeps the gradient of noisy data") {
+  Problem problem(scene::MisfitKind::least_squares, R"("synthetic": {"noise": 0.2})");
+  Setting const& setting = problem.setting;
+  int const sampling = nyquist_sampling(setting.lattice.time_step, (setting.pulse.highest_frequency + 2 * 90e6) / 2);
+  REQUIRE(sampling == 7);
+  auto const sampled = make_modeller(setting, problem.observations, Device::cpu, {.sampling = sampling});
+  sampled->set_wavelets(setting.pulse.wavelets);
+  Values const exact = problem.modeller->gradient(setting.start, problem.misfit, nullptr).permittivity;
+  Values const error = moved(sampled->gradient(setting.start, problem.misfit, nullptr).permittivity, -1, exact);
+  CHECK(std::sqrt(dot(error, error) / dot(exact, exact)) < 3e-3);  // the pulse is cut off at 1e-2 of its spectrum
+}
+
 TEST_CASE("the preconditioner is symmetric, and no step leaves the bounds") {
   Problem problem(scene::MisfitKind::least_squares, R"("conductivity": {"scale": 0.3})");
   Values const a = random_values(problem.unknowns.size(), 1e6, 1), b = random_values(a.size(), 1, 2);
