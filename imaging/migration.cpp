@@ -38,24 +38,14 @@ void subtract_median_trace(Radargram& profile) {
   }
 }
 
-double highest_velocity(GroundModel const& model, Migration method) {
-  Array<double> const& cells = model.permittivity;
-  require(method == Migration::reverse_time, "only reverse-time migration takes a model");
-  require(cells.extents.size() == 2 && !cells.values.empty(), "the model must have two axes, position and depth");
-  require(model.cell > 0 && std::isfinite(model.cell), "the model's cells are ", model.cell, " m");
-  for (double const value : cells.values) {
-    require(value >= 1 && value <= 900, "the model holds a permittivity of ", value, "; it must be from 1 to 900");
-  }
-  return light_speed / std::sqrt(std::ranges::min(cells.values));
-}
-
 }  // namespace
 
 Section migrate(Radargram const& radargram, MigrationSettings settings) {
-  if (settings.model) settings.velocity = highest_velocity(*settings.model, settings.method);
+  require(!settings.model || settings.method == Migration::reverse_time, "only reverse-time migration takes a model");
+  Radargram profile = regular_profile(radargram, settings.acquisition);
+  if (settings.model) settings.velocity = settle_model(*settings.model, profile);
   require(settings.velocity >= 0.01e9 && settings.velocity <= 1.01 * light_speed, "the velocity is ",
           settings.velocity / 1e9, " m/ns, and must lie between 0.01 and 0.3");
-  Radargram profile = regular_profile(radargram, settings.acquisition);
   double const frequency = dominant_frequency(profile);
   profile.pulse_time = pulse_time(profile) - ground_wave_lag(settings.acquisition, profile.separation.value_or(0),
                                                              frequency, settings.velocity);
@@ -63,7 +53,8 @@ Section migrate(Radargram const& radargram, MigrationSettings settings) {
   band_pass(profile, frequency / 4, 3 * frequency);
   resample_time(profile, 1 / (migration_samples_in_period * frequency));
 
-  Section section = empty_section(profile, settings.velocity);
+  Section section =
+      empty_section(profile, settings.model ? mean_velocity(*settings.model, profile) : settings.velocity);
   if (settings.method == Migration::stolt) {
     migrate_stolt(profile, settings, section);
   } else if (settings.method == Migration::reverse_time) {

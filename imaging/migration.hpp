@@ -3,7 +3,7 @@
 
 #include "core/runtime.hpp"
 #include "imaging/echoes.hpp"
-#include "storage/formats/array.hpp"
+#include "imaging/ground_model.hpp"
 
 namespace undertow::imaging {
 
@@ -13,7 +13,7 @@ struct Section {
   std::vector<double> surface;    ///< its depth below the datum at each column
   double datum = 0;               ///< the elevation of row 0, which is the highest of the line
   double dz = 0;
-  double velocity = 0;    ///< in a model, its highest
+  double velocity = 0;    ///< in a model, the mean down its fastest column
   double pulse_time = 0;  ///< the time in the traces that became depth zero
   std::size_t rows = 0;
   std::vector<float> values;  ///< column by column, from the top; zero above the ground
@@ -23,12 +23,6 @@ enum class Migration {
   stolt,        ///< in frequency and wavenumber: fast, with topography as a shift of each trace
   kirchhoff,    ///< by sums along diffraction curves, from the antennas' true heights
   reverse_time  ///< by the wave equation, from the antennas' true heights and in ground that may vary
-};
-
-/// Square cells as [position][depth], from the first trace and from the datum. Those at the edges go on beyond them.
-struct GroundModel {
-  Array<double> permittivity;
-  double cell = 0;
 };
 
 struct MigrationSettings {

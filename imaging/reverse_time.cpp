@@ -17,12 +17,7 @@ namespace {
 constexpr int layer = 12, margin = layer + 5;
 
 double refractive_index(MigrationSettings const& settings, double along, double depth) {
-  if (!settings.model) return light_speed / settings.velocity;
-  Array<double> const& cells = settings.model->permittivity;
-  auto const nearest = [&](double metres, int axis) {
-    return static_cast<std::size_t>(std::clamp(metres / settings.model->cell, 0., double(cells.extents[axis] - 1)));
-  };
-  return std::sqrt(cells.values[nearest(along, 0) * cells.extents[1] + nearest(depth, 1)]);
+  return settings.model ? settings.model->refractive_index(along, depth) : light_speed / settings.velocity;
 }
 
 /// Takes out the phase by which the surface has turned steep rays, on their way down and up.
@@ -54,11 +49,12 @@ Survey lay_out(Radargram const& profile, MigrationSettings const& settings, Sect
   require_room(rows, 16 * columns);
   Survey survey{{Scheme::tm, 8, {{{int(rows), cell, {}, {}}, {}, {int(columns), cell, {}, {}}}}}, 0, 0, {}, {}};
   // Half a sample keeps the error of the time step under 0.3 % in the pulse's band.
-  double const fastest_index = 2 * light_speed / settings.velocity;
+  double const fastest_index = 2 * (settings.model ? std::sqrt(std::ranges::min(settings.model->permittivity.values))
+                                                   : light_speed / settings.velocity);
   survey.time_step = std::min(profile.dt / 2, .99 * stability_limit(survey.grid, fastest_index * fastest_index));
   double const duration = static_cast<double>(profile.samples) * profile.dt - section.pulse_time;
   survey.steps = std::max(1, static_cast<int>(duration / survey.time_step));
-  add_absorbing_layers(survey.grid, survey.time_step, layer, fastest_index * fastest_index);
+  add_absorbing_layers(survey.grid, survey.time_step, layer, std::pow(2 * light_speed / section.velocity, 2));
   return survey;
 }
 
@@ -103,10 +99,7 @@ void sample_field(std::vector<float> const& field, Grid const& grid, Section& se
 }  // namespace
 
 void migrate_reverse_time(Radargram profile, MigrationSettings const& settings, Section& section) {
-  double const middle = std::abs(profile.positions.back() - profile.positions[0]) / 2;
-  if (settings.acquisition.ground_coupled) {
-    undo_surface(profile, light_speed / refractive_index(settings, middle, section.surface[profile.traces / 2]));
-  }
+  if (settings.acquisition.ground_coupled) undo_surface(profile, settings.velocity);
   Survey survey = lay_out(profile, settings, section);
   std::vector<float> const wavelets = add_sources(survey, profile, settings, section);
 

@@ -12,8 +12,8 @@ MARKED = re.compile(r"(?<=<!-- rates -->\n).*(?=<!-- end of rates -->)", re.DOTA
 PASSES = ("forward", "tangent", "gradient", "hessian")
 
 
-def table(report: dict[str, Any]) -> str:
-    rows = {row["name"].removesuffix("/real_time"): row for row in report["benchmarks"]}
+def table(results: list[dict[str, Any]]) -> str:
+    rows = {row["name"].removesuffix("/real_time"): row for row in results}
     devices = [device for device in ("cuda", "cpu") if f"{device}/copy" in rows]
 
     def rate(device: str, name: str) -> str:
@@ -34,8 +34,8 @@ def table(report: dict[str, Any]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("report", type=pathlib.Path)
-    rates = table(json.loads(parser.parse_args().report.read_text()))
+    parser.add_argument("reports", type=pathlib.Path, nargs="+")
+    rates = table([row for report in parser.parse_args().reports for row in json.loads(report.read_text())["benchmarks"]])
     PAGE.write_text(MARKED.sub(lambda _: rates, PAGE.read_text()))
 
 

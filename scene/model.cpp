@@ -4,7 +4,7 @@
 
 namespace undertow::scene {
 
-Model::Model(Scene described) : scene(std::move(described)), voxels(Lattice(scene)) {
+Model::Model(Scene described) : scene(std::move(described)), voxels(Lattice(scene), scene.inversion.has_value()) {
   Painter painter(scene, voxels, scene.warnings);
   for (Shape const& shape : scene.shapes) painter.paint(shape);
   voxels.finish();

@@ -5,6 +5,17 @@
 
 namespace undertow::scene {
 
+namespace {
+
+/// A spreadsheet may name its separator in the first line. Its failed cells, such as #N/A and #REF!, are no remarks.
+bool is_remark(std::string_view first_cell) {
+  constexpr auto failures = words("#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?", "#NULL!");
+  if (first_cell.starts_with("sep=")) return true;
+  return first_cell.starts_with('#') && std::ranges::count(failures, first_cell) == 0;
+}
+
+}  // namespace
+
 NumberTable::NumberTable(std::filesystem::path const& file, std::vector<std::string> given_names)
     : names(std::move(given_names)), columns(names.size()) {
   std::string const text = read_text(file);
@@ -13,7 +24,7 @@ NumberTable::NumberTable(std::filesystem::path const& file, std::vector<std::str
   for (std::string_view const line : split_lines(text)) {
     ++number;
     std::vector<std::string_view> const cells = split(line, decimal_comma ? " \t;\"" : " \t,;\"");
-    if (cells.empty() || line.starts_with('#')) continue;
+    if (cells.empty() || is_remark(cells[0])) continue;
     if (names.empty()) {
       require(!parse_number(cells[0]), file.string(), ":", number, ": the first row must name the columns");
       names.assign(cells.begin(), cells.end());

@@ -101,7 +101,7 @@ void validate(MeasuredData const& data, Scene const& scene) {
   bool const one_pair = scene.sources.size() == 1 && scene.receivers.size() == 1 &&
                         scene.receivers[0].outputs.size() == 1 && scene.trace_count() == 1;
   require(data.geometry.empty() || one_pair, data.origin,
-          ": with a geometry table, the job has one source and one receiver of one output, which the table moves");
+          ": with a geometry table, the job has one source and one receiver of one output, and no traces or shots");
 }
 
 void validate(InversionPlan const& plan, Scene const& scene) {

@@ -26,10 +26,11 @@ auto place_of(Voxels::Wire const& wire) { return std::pair(wire.component, wire.
 
 }  // namespace
 
-Voxels::Voxels(Lattice const& lattice)
+Voxels::Voxels(Lattice const& lattice, bool average_all)
     : lattice_(lattice),
       cells_(untouched_cells(lattice.domain().count()), std::free),
-      buried_(untouched_cells(lattice.domain().count()), std::free) {
+      buried_(untouched_cells(lattice.domain().count()), std::free),
+      average_all_(average_all) {
   add_stroke(add_matter(free_space()), true);
   add_matter(perfect_conductor());
 }
@@ -47,7 +48,7 @@ MatterId Voxels::add_variant(MatterId of, double permittivity, double conductivi
 }
 
 StrokeId Voxels::add_stroke(MatterId matter, bool average) {
-  bool const rigid = !average || substances_[matters_[matter].substance].perfect_conductor;
+  bool const rigid = !(average || average_all_) || substances_[matters_[matter].substance].perfect_conductor;
   any_rigid_ |= rigid;
   strokes_.push_back({shape_, matter, {matter, matter, matter}, rigid});
   return strokes_.size() - 1;

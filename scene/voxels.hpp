@@ -39,7 +39,8 @@ class Voxels {
     MatterId matter;
   };
 
-  explicit Voxels(Lattice const& lattice);
+  /// With `average_all`, only conductors and anisotropic materials are rigid, as in the solver of an inversion.
+  explicit Voxels(Lattice const& lattice, bool average_all = false);
 
   [[nodiscard]] Lattice const& lattice() const { return lattice_; }
 
@@ -126,7 +127,7 @@ class Voxels {
   Strokes cells_;
   Strokes buried_;  ///< the last rigid stroke under a smooth one, which lives on in the edges of rigid neighbours
   std::uint32_t shape_ = 0;
-  bool magnetic_ = false, any_rigid_ = false;
+  bool average_all_, magnetic_ = false, any_rigid_ = false;
 };
 
 }  // namespace undertow::scene

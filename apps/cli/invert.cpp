@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "scene/resume.hpp"
 #include "storage/formats/files.hpp"
+#include "storage/formats/trace_file.hpp"
 
 namespace undertow::cli {
 namespace {
@@ -32,6 +33,9 @@ void report_fit(imaging::InversionResult const& result) {
 }
 
 void invert(Arguments const& arguments, Ranks const& ranks) {
+  require(has_extension(arguments.output, ".h5"), arguments.output.string(), ": a model's name ends in .h5");
+  require(arguments.plot.empty() || has_extension(arguments.plot, ".png"), arguments.plot.string(),
+          ": a picture's name ends in .png");
   ModelInput input(arguments, ranks);
   require_same_job(ranks, fs::absolute(arguments.output).string());
   fs::path const state_file = scene::partial_file(arguments.output);

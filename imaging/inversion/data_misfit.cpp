@@ -62,7 +62,8 @@ DataMisfit::DataMisfit(Observations const& observations, Comparison const& compa
                        (comparison.balance || energy == 0 ? over(1, energy) : 1));
     total += weights_.back() * energy;
   }
-  require(total > 0, "the band and the mute leave nothing of the traces");
+  require(total > 0, comparison.mute.origin.empty() ? "the traces are silent within the time window"
+                                                    : comparison.mute.origin + ": leaves nothing of the traces");
   for (double& weight : weights_) weight /= total;
 }
 

@@ -37,18 +37,25 @@ std::size_t memory_budget(Setting const& setting, Device device) {
   return sharers > 1 ? available_memory(device) / 4 * 3 / sharers : 0;
 }
 
+/// The budget changes no result, and is what one lowers after a kill for want of memory.
+std::string fingerprint_of(Scene scene, std::filesystem::path const& state_file) {
+  if (scene.inversion) scene.inversion->memory.reset();
+  return fingerprint(job_text(scene, state_file.parent_path()), scene);
+}
+
 class Inverter {
  public:
   Inverter(Model const& model, InversionOptions const& options, Ranks const& ranks)
       : setting_(model, ranks),
         plan_(setting_.plan),
         options_(options),
-        file_(options.state_file, fingerprint(job_text(model.scene, options.state_file.parent_path()), model.scene)),
+        file_(options.state_file, fingerprint_of(model.scene, options.state_file)),
         budget_(memory_budget(setting_, options.device)),
         all_(observe(setting_, options.device)) {}
 
   InversionResult run() {
     describe_data();
+    std::ignore = modeller_of(all_, 1);  // for its check of the antennas, before any long work
     begin();
     if (plan_.data && plan_.data->to_2d) correct_to_2d(all_, setting_, setting_.velocity(state_.start));
     fitted_ = all_.only(is_fitted);
@@ -130,13 +137,32 @@ class Inverter {
     if (setting_.ranks.is_first()) file_.save(state_);
   }
 
-  void begin_stage(int stage, Unknowns const& unknowns, Modeller& modeller, DataMisfit& misfit,
-                   WaveformObjective& objective) {
+  /// Replaces the wavelets, here and in the modeller, if an estimate fits better. fitted() takes the modeller's traces
+  /// to those that are fitted.
+  template <class Fitted>
+  void improve_wavelets(std::vector<double>& wavelets, Modeller& modeller, Earth const& earth, Stage const& stage,
+                        Fitted const& fitted) const {
+    Comparison unmuted = comparison(stage);
+    unmuted.mute = {};
+    DataMisfit misfit(fitted_, unmuted, setting_.pulse, setting_.lattice.time_step);
+    auto const value_of = [&](std::vector<double> traces) {
+      misfit.weigh<double>(0, traces);
+      return misfit.value();
+    };
+    std::vector<double> const traces = fitted(modeller.traces(earth));
+    std::vector<double> estimate = wavelets;
+    estimate_wavelets(estimate, traces, misfit, setting_);
+    modeller.set_wavelets(estimate);
+    if (value_of(fitted(modeller.traces(earth))) < value_of(traces)) wavelets = std::move(estimate);
+    modeller.set_wavelets(wavelets);
+  }
+
+  void begin_stage(int stage, Unknowns const& unknowns, Modeller& modeller, WaveformObjective& objective) {
     // The linear optimiser stays with the start, and each of its stages begins anew.
     if (plan_.optimiser == Optimiser::linear) std::ranges::fill(state_.search.x, 0);
     if (estimates_wavelet()) {
-      estimate_wavelets(state_.wavelets, modeller.traces(unknowns.earth(state_.search.x)), misfit, setting_);
-      modeller.set_wavelets(state_.wavelets);
+      improve_wavelets(state_.wavelets, modeller, unknowns.earth(state_.search.x), plan_.stages[stage],
+                       std::identity());
     }
     std::vector<double> illumination;
     if (plan_.illumination) objective.illumination = &illumination;
@@ -167,7 +193,7 @@ class Inverter {
     WaveformObjective objective(unknowns, *modeller, misfit,
                                 stage.smoothing.value_or(setting_.velocity(state_.start) / frequency / 30));
     if (state_.stages.empty() || state_.stages.back() != number) {
-      begin_stage(number, unknowns, *modeller, misfit, objective);
+      begin_stage(number, unknowns, *modeller, objective);
     }
     objective.factors = state_.factors;
 
@@ -208,8 +234,8 @@ class Inverter {
     auto const fit = [&](Earth const& earth, std::vector<double> wavelets, bool estimate) {
       modeller->set_wavelets(wavelets);
       if (estimate) {
-        estimate_wavelets(wavelets, fitted_part(modeller->traces(earth)), of_fitted, setting_);
-        modeller->set_wavelets(wavelets);
+        improve_wavelets(wavelets, *modeller, earth, plan_.stages.back(),
+                         std::bind_front(&Inverter::fitted_part, this));
       }
       std::vector<double> traces = modeller->traces(earth), part = fitted_part(traces);
       of_fitted.weigh<double>(0, part);

@@ -36,7 +36,6 @@ void form_gathers(Recordings& recordings, Observations& observations) {
 
 /// Marks, picks and drops traces as the plan says. `departure` is when the pulse begins on the radargram's clock.
 std::vector<Trace> select_traces(Recordings const& recordings, Setting const& setting, double departure) {
-  constexpr double least_signal_to_pick = 10;
   InversionPlan const& plan = setting.plan;
   Radargram const& radargram = recordings.radargram;
   double const period = 1 / (setting.pulse.frequency * radargram.dt);
@@ -83,7 +82,6 @@ void resample(Radargram const& radargram, double dt, double shift, Observations&
     });
   });
   observations.recorded_until = last * radargram.dt - shift;
-  require(observations.recorded_until > 0, "the time zero lies after the end of the traces; times are in seconds");
 }
 
 }  // namespace

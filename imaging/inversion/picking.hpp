@@ -5,6 +5,8 @@
 
 namespace undertow::imaging {
 
+inline constexpr double least_signal_to_pick = 10;
+
 /// The peak of a trace over its noise, which is taken from its quietest parts. `period` is in samples.
 double signal_to_noise(std::span<float const> trace, double period);
 

@@ -13,6 +13,7 @@
 #include "scene/check.hpp"
 #include "scene/random.hpp"
 #include "scene/survey.hpp"
+#include "storage/formats/hdf5.hpp"
 
 namespace undertow::imaging {
 namespace {
@@ -25,6 +26,8 @@ Scan recorded_channels(Setting const& setting) {
   require(!scan.empty(), setting.model.scene.origin, ": has no receiver that records a field of its mode");
   return scan;
 }
+
+std::string receiver_of(Channel const& channel) { return channel.group.substr(channel.group.find('/') + 1); }
 
 /// Places the antennas as the job does. Each of its traces has all channels in turn.
 Recordings job_layout(Setting const& setting, Scan const& scan) {
@@ -88,9 +91,12 @@ double time_zero_from(AirShots const& shots, double frequency) {
           shots.distances.size(), " distances for ", air.traces, " traces");
   std::vector<float> zeros;
   for (std::size_t n = 0; n < air.traces; ++n) {
-    double const arrival = first_break(air.trace(n), 1 / (frequency * air.dt)) * air.dt;
+    double const period = 1 / (frequency * air.dt);
+    if (signal_to_noise(air.trace(n), period) < least_signal_to_pick) continue;
+    double const arrival = first_break(air.trace(n), period) * air.dt;
     zeros.push_back(static_cast<float>(arrival - shots.distances[n % shots.distances.size()] / light_speed));
   }
+  require(!zeros.empty(), shots.file.string(), ": has no arrival that stands clear of its noise");
   return median(zeros);
 }
 
@@ -119,9 +125,8 @@ Recordings read_by_job(Setting const& setting, MeasuredData const& data, Radargr
   all.warnings = first.warnings;
   all.values.resize(all.traces * all.samples);
   for (std::size_t n = 0; n < scan.size(); ++n) {
-    std::string const receiver = scan[n].group.substr(scan[n].group.find('/') + 1);
     Radargram const channel =
-        is_scan ? read_radargram(data.file, receiver + '/' + scan[n].name) : std::exchange(first, {});
+        is_scan ? read_radargram(data.file, receiver_of(scan[n]) + '/' + scan[n].name) : std::exchange(first, {});
     require(channel.traces * scan.size() == all.traces && channel.samples == all.samples, data.file.string(), ": has ",
             channel.traces, " traces, and the job ", all.traces / scan.size());
     for (std::size_t trace = 0; trace < channel.traces; ++trace) {
@@ -131,8 +136,41 @@ Recordings read_by_job(Setting const& setting, MeasuredData const& data, Radargr
   return recordings;
 }
 
+/// Simulated traces would have to go through the same steps.
+void require_raw(Radargram const& radargram, std::filesystem::path const& file) {
+  for (std::string const& step : radargram.steps) {
+    for (char const* const word : {"background", "gain", "envelope"}) {
+      require(step.find(word) == std::string::npos, file.string(), ": was processed (", step,
+              "), and no model explains such traces; give the raw file");
+    }
+  }
+}
+
+/// The domains may differ, so antennas are compared by where they are from the first source.
+void require_same_antennas(Setting const& setting, std::filesystem::path const& file, Scan const& scan) {
+  hdf5::Group const root = hdf5::Group::open(file);
+  if (!root.has("positions/src1")) return;
+  Scene const& scene = setting.model.scene;
+  std::vector<double> const their_origin = root.read<double>("positions/src1").values;
+  Vector const origin = source_site(scene, setting.lattice, 0, 0).position;
+  auto const compare = [&](std::string const& antenna, auto const& site_in) {
+    std::vector<double> const theirs = root.read<double>("positions/" + antenna).values;
+    for (int n = 0; n < std::min<int>(3 * scene.trace_count(), std::ssize(theirs)); ++n) {
+      double const apart = theirs[n] - their_origin.at(n % 3) - (site_in(n / 3).position[n % 3] - origin[n % 3]);
+      require(n % 3 == setting.lattice.flat_axis || std::abs(apart) <= 1.001 * setting.lattice.spacing[n % 3],
+              file.string(), ": in trace ", n / 3 + 1, ", ", antenna, " is ", apart, " m along ", axis_letter(n % 3),
+              " from where the job has it");
+    }
+  };
+  compare("src1", [&](int trace) { return source_site(scene, setting.lattice, 0, trace); });
+  for (Channel const& channel : scan) {
+    compare(receiver_of(channel), [&](int trace) { return site_of(channel, setting.model, trace); });
+  }
+}
+
 Recordings read(Setting const& setting, MeasuredData const& data) {
   Radargram radargram = read_radargram(data.file, data.channel);
+  require_raw(radargram, data.file);
   bool const is_scan = radargram.channel.find('/') != std::string::npos;
   require(is_scan || data.time_zero || data.air_shots, data.origin, ": needs time_zero or air_shots, since ",
           data.file.string(), " does not run on the simulation's clock");
@@ -140,6 +178,11 @@ Recordings read(Setting const& setting, MeasuredData const& data) {
   Recordings recordings = data.geometry.empty() ? read_by_job(setting, data, std::move(radargram), is_scan)
                                                 : read_by_table(setting, data, std::move(radargram));
   recordings.time_zero = data.air_shots ? time_zero_from(*data.air_shots, setting.pulse.frequency) : data.time_zero;
+  if (is_scan && data.geometry.empty()) require_same_antennas(setting, data.file, recorded_channels(setting));
+  double const length = static_cast<double>(recordings.radargram.samples) * recordings.radargram.dt;
+  require(std::abs(recordings.time_zero.value_or(0)) < length, data.origin, ": the time zero is ",
+          recordings.time_zero.value_or(0), " s, and the traces last ", length, " s",
+          data.air_shots ? "; the air shots' distances are in metres" : "");
   recordings.from_instrument = !is_scan;
   return recordings;
 }

@@ -38,12 +38,35 @@ Pulse pulse_of(Scene const& scene, Lattice const& lattice) {
   }
   // A Gaussian's spectrum peaks at 0, where nothing radiates.
   pulse.frequency = std::max(pulse.frequency, pulse.highest_frequency / 4);
-  std::vector<float> first(pulse.wavelets.begin(), pulse.wavelets.begin() + lattice.samples - 1);
-  double const period = 1 / (pulse.frequency * lattice.time_step);
-  pulse.onset = (first_break(first, period) + .5) * lattice.time_step;
-  std::ranges::reverse(first);
-  pulse.end = (static_cast<double>(first.size()) - first_break(first, period)) * lattice.time_step;
+  double const dt = lattice.time_step, period = 1 / (pulse.frequency * dt);
+  pulse.onset = HUGE_VAL;
+  for (auto first = pulse.wavelets.begin(); first != pulse.wavelets.end(); first += lattice.samples - 1) {
+    std::vector<float> samples(first, first + lattice.samples - 1);
+    double const onset = (first_break(samples, period) + .5) * dt;
+    std::ranges::reverse(samples);
+    double const end = (static_cast<double>(samples.size()) - first_break(samples, period)) * dt;
+    pulse.spans.push_back({onset, end});
+    pulse.onset = std::min(pulse.onset, onset);
+    pulse.end = std::max(pulse.end, end);
+  }
   return pulse;
+}
+
+/// Catches values in the wrong units.
+void check_scales(InversionPlan const& plan, Pulse const& pulse, double window) {
+  for (Stage const& stage : plan.stages) {
+    if (!stage.band) continue;
+    auto const [low, high] = *stage.band;
+    require(high >= pulse.frequency / 50 && low <= pulse.highest_frequency, stage.origin, ": the band of ", low, " to ",
+            high, " Hz misses the pulse, which peaks at ", pulse.frequency, " Hz");
+  }
+  for (std::optional<double> const& time : {plan.mute.before, plan.mute.after}) {
+    require(std::abs(time.value_or(0)) <= window, plan.mute.origin, ": ", time.value_or(0),
+            " s is beyond the time window of ", window, " s");
+  }
+  double const velocity = plan.mute.velocity.value_or(light_speed);
+  require(velocity >= light_speed / 30 && velocity <= 1.01 * light_speed, plan.mute.origin, ": the velocity is ",
+          velocity, " m/s, and must be from 1e7 to 3e8");
 }
 
 /// Returns whether any material is magnetic, and lists the relaxation times.
@@ -125,6 +148,7 @@ Setting::Setting(Model const& built, Ranks const& sharing)
       pulse(pulse_of(built.scene, lattice)),
       permittivity_bounds(plan.permittivity.bounds.value_or(std::array{1., 81.})),
       conductivity_bounds(plan.conductivity.bounds.value_or(std::array{0., 1.})) {
+  check_scales(plan, pulse, steps() * lattice.time_step);
   read_cells(*this);
   held = held_cells(*this);
   free.resize(held.size());

@@ -13,8 +13,9 @@ struct Earth {
 
 /// The job's wavelets, as dipole moments.
 struct Pulse {
-  std::vector<double> wavelets;  ///< [source][step]
-  double onset = 0, end = 0;     ///< of the first source's, in seconds
+  std::vector<double> wavelets;              ///< [source][step]
+  std::vector<std::array<double, 2>> spans;  ///< when each begins and ends, in seconds
+  double onset = 0, end = 0;                 ///< of all together
   double frequency = 0, highest_frequency = 0;
 };
 

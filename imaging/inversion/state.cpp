@@ -20,16 +20,18 @@ void each_array(auto& state, auto const& visit) {
 
 std::string memory_name(std::size_t n) { return "memory_" + std::to_string(n); }
 
-}  // namespace
+std::string checksum(InversionState const& state) {
+  std::size_t sum = std::hash<double>()(state.search.value);
+  auto const add = [&](char const* /*name*/, auto const& values) {
+    auto const bytes = std::as_bytes(std::span(values));
+    sum = 31 * sum + std::hash<std::string_view>()({reinterpret_cast<char const*>(bytes.data()), bytes.size()});
+  };
+  each_array(state, add);
+  for (std::vector<double> const& values : state.search.memory) add("", values);
+  return std::to_string(sum);
+}
 
-StateFile::StateFile(std::filesystem::path file, std::string fingerprint)
-    : file_(std::move(file)), fingerprint_(std::move(fingerprint)) {}
-
-std::optional<InversionState> StateFile::load() const {
-  if (file_.empty() || !std::filesystem::exists(file_)) return std::nullopt;
-  hdf5::Group const root = hdf5::Group::open(file_);
-  require(root.has_attribute("undertow_fingerprint") && root.text("undertow_fingerprint") == fingerprint_,
-          file_.string(), ": is the unfinished work of another job or version; delete it, or name another output");
+InversionState read_state(hdf5::Group const& root, std::filesystem::path const& file) {
   InversionState state;
   each_array(state, [&]<class T>(char const* name, std::vector<T>& values) {
     if (root.has(name)) values = root.read<T>(name).values;
@@ -38,6 +40,28 @@ std::optional<InversionState> StateFile::load() const {
   for (std::size_t n = 0; root.has(memory_name(n)); ++n) {
     state.search.memory.push_back(root.read<double>(memory_name(n)).values);
   }
+  require(root.text("checksum") == checksum(state), file.string(), ": is not as it was written");
+  return state;
+}
+
+}  // namespace
+
+StateFile::StateFile(std::filesystem::path file, std::string fingerprint)
+    : file_(std::move(file)), fingerprint_(std::move(fingerprint)) {}
+
+std::optional<InversionState> StateFile::load() const {
+  if (file_.empty() || !std::filesystem::exists(file_)) return std::nullopt;
+  InversionState state;
+  std::string owner;
+  try {
+    hdf5::Group const root = hdf5::Group::open(file_);
+    owner = root.text("undertow_fingerprint");
+    if (owner == fingerprint_) state = read_state(root, file_);
+  } catch (Error const& error) {
+    fail(error.what(), "; delete this damaged file to begin anew");
+  }
+  require(owner == fingerprint_, file_.string(),
+          ": is the unfinished work of another job or version; delete it, or name another output");
   return state;
 }
 
@@ -50,6 +74,7 @@ void StateFile::save(InversionState state) {
         if (!values.empty()) root.write(name, {values.size()}, values);
       };
       root.set_text("undertow_fingerprint", fingerprint_);
+      root.set_text("checksum", checksum(state));
       root.set_number("value", state.search.value);
       each_array(state, write);
       for (std::size_t n = 0; n < state.search.memory.size(); ++n) write(memory_name(n), state.search.memory[n]);

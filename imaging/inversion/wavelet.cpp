@@ -13,11 +13,10 @@ namespace {
 double ramp(double share) { return (1 - std::cos(std::numbers::pi * std::clamp(share, 0., 1.))) / 2; }
 
 /// A wavelet must rise from zero, and one without an end would explain the ground's echoes too.
-void confine(std::span<double> wavelet, Pulse const& pulse, double dt) {
-  double const period = 1 / pulse.frequency;
+void confine(std::span<double> wavelet, std::array<double, 2> const& span, double period, double dt) {
   for (std::size_t step = 0; step < wavelet.size(); ++step) {
     double const time = (static_cast<double>(step) + .5) * dt;
-    wavelet[step] *= ramp(2 * time / pulse.onset) * ramp((pulse.end - time) / period + 4);
+    wavelet[step] *= ramp(2 * time / span[0]) * ramp((span[1] - time) / period + 4);
   }
 }
 
@@ -53,7 +52,7 @@ void estimate_wavelets(std::vector<double>& wavelets, std::vector<double> traces
   }
   double const peak = std::ranges::max(power);
   require(peak > 0 && !log_ratios.empty(), setting.plan.origin,
-          ": no wave reaches the receivers within the time window and the mute, so the wavelet cannot be estimated");
+          ": no wave reaches the receivers within the time window, so the wavelet cannot be estimated");
 
   // Normalised traces do not tell the amplitude, so their typical ratio is put back.
   double const ratio = std::exp(std::reduce(log_ratios.begin(), log_ratios.end()) / double(log_ratios.size()));
@@ -64,7 +63,8 @@ void estimate_wavelets(std::vector<double>& wavelets, std::vector<double> traces
   }
   filter.apply(cross, wavelets);
   for (std::size_t first = 0; first < wavelets.size(); first += steps) {
-    confine(std::span(wavelets).subspan(first, steps), setting.pulse, setting.lattice.time_step);
+    confine(std::span(wavelets).subspan(first, steps), setting.pulse.spans[first / steps], 1 / setting.pulse.frequency,
+            setting.lattice.time_step);
   }
 }
 

@@ -5,7 +5,8 @@
 namespace undertow::imaging {
 
 /// Applies to the wavelets the one filter that best turns the traces that they gave into the observed ones. Frequencies
-/// that the traces lack keep their shape.
+/// that the traces lack keep their shape. The misfit must have no mute, since a filter would move
+/// arrivals across it.
 void estimate_wavelets(std::vector<double>& wavelets, std::vector<double> traces, DataMisfit& misfit,
                        Setting const& setting);
 

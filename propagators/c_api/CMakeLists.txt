@@ -11,6 +11,8 @@ set_source_files_properties(entry_points.cpp plan_interface.cpp translate.cpp PR
 set(arches "")
 if(UNDERTOW_HAS_CUDA)
   target_compile_definitions(tide_C PRIVATE UNDERTOW_HAS_CUDA)
+  # The driver's library is missing on the machines that many build on.
+  target_link_options(tide_C INTERFACE LINKER:--allow-shlib-undefined)
   set(arches ${Kokkos_CUDA_ARCHITECTURES})
 endif()
 target_compile_definitions(tide_C PRIVATE UNDERTOW_CUDA_ARCHES="${arches}")

@@ -47,10 +47,10 @@ Array<double> read_npy(std::filesystem::path const& file) {
   std::string const header = bytes.substr(header_start, header_size);
 
   std::map<std::string, double (*)(char const*, bool)> const decoders{
-      {"f4", decode<float>},        {"f8", decode<double>},        {"i1", decode<std::int8_t>},
-      {"i2", decode<std::int16_t>}, {"i4", decode<std::int32_t>},  {"i8", decode<std::int64_t>},
-      {"u1", decode<std::uint8_t>}, {"u2", decode<std::uint16_t>}, {"u4", decode<std::uint32_t>},
-      {"u8", decode<std::uint64_t>}};
+      {"f4", decode<float>},         {"f8", decode<double>},        {"i1", decode<std::int8_t>},
+      {"i2", decode<std::int16_t>},  {"i4", decode<std::int32_t>},  {"i8", decode<std::int64_t>},
+      {"u1", decode<std::uint8_t>},  {"u2", decode<std::uint16_t>}, {"u4", decode<std::uint32_t>},
+      {"u8", decode<std::uint64_t>}, {"b1", decode<std::uint8_t>}};
   std::string const type = entry(header, "descr", '\'', '\'', name);
   auto const decoder = type.size() == 3 ? decoders.find(type.substr(1)) : decoders.end();
   require(decoder != decoders.end(), name, ": holds '", type, "'; save it as float32, float64 or integers");

@@ -6,7 +6,7 @@
 
 namespace undertow {
 
-/// A NumPy file of floats or integers, in either byte order and either layout.
+/// A NumPy file of floats, integers or booleans, in either byte order and either layout.
 Array<double> read_npy(std::filesystem::path const& file);
 
 }  // namespace undertow

@@ -49,7 +49,7 @@ TEST_CASE("an inversion that is killed at random moments ends as one that never 
   for (char const* const name : {"epsilon", "sigma", "misfit"})
     CHECK(read(program, "cut.h5", name) == read(program, "whole.h5", name));
   CHECK(program.files() == std::set<std::string>{"cut.h5", "job.json", "whole.h5"});
-  CHECK_THAT(program.run("invert job.json -o job.json").output, mentions("is an input"));
+  CHECK_THAT(program.run("invert job.json -o job.json").output, mentions("ends in .h5"));
 }
 
 }  // namespace

@@ -148,6 +148,8 @@ TEST_CASE("reverse time finds a wire under a step in the ground, where one veloc
   CHECK(error_of({.method = Migration::reverse_time, .remove_background = true, .model = model}) < cell);
   CHECK(error_of({.method = Migration::reverse_time, .velocity = light_speed / 2, .remove_background = true}) >
         5 * cell);
+  model.permittivity.values.back() = 1;  // a void, far from the wire
+  CHECK(error_of({.method = Migration::reverse_time, .remove_background = true, .model = model}) < cell);
   CHECK_THROWS_WITH(error_of({.model = model}), mentions("only reverse-time"));
 }
 

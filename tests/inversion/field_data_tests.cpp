@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "core/constants.hpp"
+#include "imaging/processing.hpp"
 #include "imaging/signal.hpp"
 #include "scene/absorber.hpp"
 #include "scene/check.hpp"
@@ -61,6 +62,8 @@ TEST_CASE("a scan on a finer grid and other time steps fits its own model") {
   std::string const patch = plan(R"("synthetic": null, "data": {"file": "scan.h5"}, "stages": [{"iterations": 0}])");
   CHECK(jobs.invert({patch}).after.misfit < 1e-3);
   CHECK_THROWS_WITH(jobs.invert({patch, R"({"traces": 3})"}), mentions("has 4 traces, and the job 3"));
+  CHECK_THROWS_WITH(jobs.invert({patch, R"({"source_step": [0, 0.4, 0]})"}),
+                    mentions("in trace 2, src1 is 0.2 m along y"));
 }
 
 TEST_CASE("tables as spreadsheets save them, and a list of gathers, place the traces alike") {
@@ -72,7 +75,7 @@ TEST_CASE("tables as spreadsheets save them, and a list of gathers, place the tr
   for (std::string const& text :
        {table("source_y receiver_y", ' ', '.', "\n"),
         table("\xEF\xBB\xBF\"Source_Y\",\"Receiver_Y\"", ',', '.', "\r\n"),
-        table("source_y;receiver_y", ';', ',', "\r\n"), table("source_y\treceiver_y", '\t', ',', "\r")}) {
+        table("sep=;\r\nsource_y;receiver_y", ';', ',', "\r\n"), table("source_y\treceiver_y", '\t', ',', "\r")}) {
     jobs.write("line.csv", text);
     CHECK(jobs.invert({by_table, late}).after.misfit < 1e-6);
   }
@@ -87,8 +90,16 @@ TEST_CASE("tables as spreadsheets save them, and a list of gathers, place the tr
   CHECK_THROWS_WITH(jobs.invert({by_table, late, by_list}), mentions("line.tlf:2: lists traces 6 to 9"));
   jobs.write("line.csv", "source_y reciever_y\n1 1\n");
   CHECK_THROWS_WITH(jobs.invert({by_table, late}), mentions("receiver_y"));
+  jobs.write("line.csv", "source_y\n#N/A\n");
+  CHECK_THROWS_WITH(jobs.invert({by_table, late}), mentions("line.csv:2: '#N/A'"));
   jobs.write("line.csv", "source_y\n1\n");
   CHECK_THROWS_WITH(jobs.invert({by_table, late}), mentions("places 1 traces"));
+
+  Radargram gained = read_radargram(jobs.folder / "line.h5");
+  automatic_gain(gained, 20e-9);
+  gained.files.clear();
+  write_radargram(jobs.folder / "line.h5", gained);
+  CHECK_THROWS_WITH(jobs.invert({by_table, late}), mentions("give the raw file"));
 }
 
 TEST_CASE("air shots, first arrivals and deconvolution find the clock, the ground and the wavelet") {
@@ -101,7 +112,8 @@ TEST_CASE("air shots, first arrivals and deconvolution find the clock, the groun
       {"position": [2, 1.1, 0], "outputs": ["Ez"]}, {"position": [3, 1.1, 0], "outputs": ["Ez"]}]})"}),
          50);
   jobs.write("line.csv", table("source_y receiver_y", ' ', '.', "\n"));
-  scene::Model const model = jobs.build({by_table, plan(R"("traveltime_start": true, "hold_out": 3,
+  scene::Model const model =
+      jobs.build({by_table, plan(R"("traveltime_start": true, "hold_out": 3, "mute": {"before": 30e-9},
       "data": {"air_shots": {"file": "air.h5", "distances": [1, 2]}})")});
   InversionResult const result = invert(model, {});
   CHECK(in_box(model, result.start.permittivity) == Approx(14).epsilon(.05));

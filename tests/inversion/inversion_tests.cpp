@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <random>
 
+#include "storage/formats/hdf5.hpp"
 #include "tests/inversion/jobs.hpp"
 #include "tests/support/runtime.hpp"
 
@@ -40,7 +41,8 @@ TEST_CASE("every optimiser, misfit and scheme finds the box, on every device") {
 TEST_CASE("from the true model nothing changes, whatever is done to the traces") {
   std::string const misfit = GENERATE("least_squares", "correlation", "envelope");
   std::string const dispersive = R"({"materials": [{"name": "sand", "permittivity": 9, "permeability": 1.2,
-      "debye": [{"strength": 2, "time": 3e-9}]}]})";
+      "debye": [{"strength": 2, "time": 3e-9}]}],
+      "shapes": [{"type": "box", "from": [0, 0, 0], "to": [4, 3.2, 0.1], "material": "sand"}], "time_step": null})";
   InversionResult const result = Jobs().invert({in_te, dispersive,
                                                 plan(R"(
       "synthetic": {"shapes": []}, "mute": {"velocity": 1e8, "before": 4e-9, "after": 20e-9}, "balance": true,
@@ -48,6 +50,16 @@ TEST_CASE("from the true model nothing changes, whatever is done to the traces")
                                                      misfit + '"')});
   CHECK(result.misfits[0] < 1e-10);
   CHECK(std::ranges::max(result.earth.permittivity) == Approx(9).epsilon(1e-5));
+}
+
+TEST_CASE("the estimate leaves right wavelets as they are, under a mute and for a source that fires late") {
+  std::string const two_sources = R"({"sources": [{"polarisation": "z", "position": [1, 1.1, 0], "waveform": "pulse"},
+      {"polarisation": "z", "position": [1.4, 1, 0], "waveform": "pulse", "start": 30e-9}]})";
+  std::string const patch = GENERATE(true, false) ? two_sources : plan(R"("mute": {"before": 38e-9})");
+  CHECK(Jobs()
+            .invert({patch, plan(R"("synthetic": {"shapes": []}, "estimate_wavelet": true,
+      "stages": [{"iterations": 0}])")})
+            .misfits[0] < 1e-10);
 }
 
 TEST_CASE("bounds and fixed cells hold, and the memory budget changes nothing") {
@@ -97,6 +109,12 @@ TEST_CASE("an inversion that is stopped again and again ends as one that never w
   CHECK(result->earth.permittivity == whole.earth.permittivity);
   CHECK(result->after.traces == whole.after.traces);
   CHECK_THROWS_WITH(jobs.invert({}, options), mentions("another job"));
+  CHECK(jobs.invert({patches[0], plan(R"("memory": 1)")}, options).misfits == whole.misfits);
+
+  hdf5::Group::open_for_update(options.state_file).write_rows<double>("x", 900, std::vector{0.5});
+  CHECK_THROWS_WITH(invert(model, options), mentions("damaged"));
+  std::filesystem::resize_file(options.state_file, 5000);
+  CHECK_THROWS_WITH(invert(model, options), mentions("damaged"));
 }
 
 TEST_CASE("a result is the start of the next job") {
@@ -123,7 +141,10 @@ TEST_CASE("a job that cannot be inverted is refused with the reason") {
       {plan(R"("permittivity": {"bounds": [10, 20]})"), "the permittivity starts at 9"},
       {plan(R"("stages": [{"band": [9e7, 2e7]}])"), "stages[0]: the band must rise"},
       {plan(R"("offsets": [30, 40])"), "none of the 20 traces is left"},
-      {plan(R"("mute": {"before": 1e-6})"), "leave nothing"},
+      {plan(R"("mute": {"after": 5})"), "5 s is beyond the time window"},
+      {plan(R"("mute": {"velocity": 0.1, "after": 5e-9})"), "the velocity is 0.1 m/s"},
+      {plan(R"("mute": {"velocity": 2e7, "before": 5e-9})"), "mute: leaves nothing"},
+      {plan(R"("stages": [{}, {"band": [20, 90]}])"), "stages[1]: the band of 20 to 90 Hz misses the pulse"},
       {plan(R"("memory": 1e-5)"), "one shot needs"},
       {plan(R"("fixed": [{"from": [0, 0, 0], "to": [4, 4, 0.1]}])"), "no cell is free"},
       {R"({"receivers": [{"position": [3.7, 2, 0]}]})", "the receiver of trace 1, at (3.7, 2, 0) m"},
