@@ -20,8 +20,16 @@ target_link_libraries(_native PRIVATE undertow_engine_thread undertow_fft undert
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH_USE_LINK_PATH ON)
 
-nanobind_add_stub(undertow_stub MODULE undertow._native OUTPUT ${package}/_native.pyi MARKER_FILE ${package}/py.typed
-                  PYTHON_PATH ${PROJECT_BINARY_DIR}/python DEPENDS _native)
+# The type stubs come from importing the module. The toolkit's stand-in for the driver allows that without a GPU.
+if(UNDERTOW_HAS_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  file(CREATE_LINK ${CUDA_cuda_driver_LIBRARY} ${CMAKE_CURRENT_BINARY_DIR}/libcuda.so.1 SYMBOLIC)
+  set(stand_in ${CMAKE_COMMAND} -E env LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}:$ENV{LD_LIBRARY_PATH})
+endif()
+add_custom_command(OUTPUT ${package}/_native.pyi ${package}/py.typed DEPENDS _native VERBATIM
+  COMMAND ${stand_in} ${Python_EXECUTABLE} ${NB_DIR}/stubgen.py -q -i ${PROJECT_BINARY_DIR}/python
+          -m undertow._native -o ${package}/_native.pyi -M ${package}/py.typed)
+add_custom_target(undertow_stub ALL DEPENDS ${package}/_native.pyi)
 
 set(modules undertow/__init__.py undertow/_solver.py undertow/torch.py ../../scripts/tide_library.py)
 foreach(module ${modules})
