@@ -167,6 +167,9 @@ def invert(
     arguments: argparse.Namespace, start: Cells, iterations: list[int], enough: float
 ) -> tuple[Cells, float, float]:
     described = job(arguments.folder, "start", start, 1)
+    # tide-GPR's layer. A plain one reflects the waves that graze it above the thin air.
+    described["pml"]["kappa"] = {"power": 4, "min": 1, "max": 5}
+    described["pml"]["alpha"] = {"power": 1, "reverse": True, "min": 0.0008, "max": 0.0088}
     described["inversion"] = {
         "data": {"file": "data.h5"},
         "offsets": [LEAST_OFFSET - 1e-9, 100],
@@ -204,7 +207,7 @@ def main() -> None:
     if not arguments.without_tide:
         theirs = invert_with_tide(arguments, start, data)
         report("tide-GPR", theirs)
-        report("Undertow, to that misfit", invert(arguments, start, [3, 3, 1000], theirs[1]))
+        report("Undertow, to that misfit", invert(arguments, start, [3, 3, 5 * arguments.iterations], theirs[1]))
     report("Undertow, as many iterations", invert(arguments, start, [arguments.iterations] * len(BANDS), 0))
 
 

@@ -27,7 +27,7 @@ def table(results: list[dict[str, Any]]) -> str:
     text = line("grid/order/precision", *headings) + line(*["---"] * (len(headings) + 1))
     for grid in dict.fromkeys(name.rsplit("/", 1)[0] for name in names):
         text += line(grid, *(rate(device, f"{grid}/{each}") for device in devices for each in PASSES))
-    text += "\n" + line("other storage", *devices) + line(*["---"] * (len(devices) + 1))
+    text += "\n" + line("other cases", *devices) + line(*["---"] * (len(devices) + 1))
     text += "".join(line(name, *(rate(device, name) for device in devices)) for name in names if "," in name)
     return text + line("a copy, in GB/s", *(f"{rows[f'{device}/copy']['GB/s']:.0f}" for device in devices))
 
@@ -35,7 +35,9 @@ def table(results: list[dict[str, Any]]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reports", type=pathlib.Path, nargs="+")
-    rates = table([row for report in parser.parse_args().reports for row in json.loads(report.read_text())["benchmarks"]])
+    rates = table(
+        [row for report in parser.parse_args().reports for row in json.loads(report.read_text())["benchmarks"]]
+    )
     PAGE.write_text(MARKED.sub(lambda _: rates, PAGE.read_text()))
 
 

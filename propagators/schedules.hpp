@@ -33,12 +33,16 @@ class WavefrontSchedule {
     int const workers = executor.workers();
     WavefrontPlan const plan = plan_wavefront(job(problem, steps, workers));
     int const between_meetings = plan.stages.size() == 1 ? steps : plan.depth;
+    // Between a few steps, other loops visit the cells. They give each worker a run of shots, which is then in its
+    // cache.
+    bool const in_runs = plan.stages.size() == 1 && steps <= deepest_round && problem.shots % workers == 0;
+    int const shots_each = in_runs ? problem.shots / workers : 0;
     for (int first = 0; first < steps; first += between_meetings) {
       for (std::vector<Tile> const& tiles : plan.stages) {
         std::atomic<std::int64_t> next_task = workers;
-        Kokkos::parallel_for(
-            label_, Kokkos::RangePolicy<Space>(executor.space, 0, workers).set_chunk_size(1),
-            Stage{kernel_, problem, plan, tiles, first, std::min(first + between_meetings, steps), next_task});
+        Kokkos::parallel_for(label_, Kokkos::RangePolicy<Space>(executor.space, 0, workers).set_chunk_size(1),
+                             Stage{kernel_, problem, plan, tiles, first, std::min(first + between_meetings, steps),
+                                   shots_each, next_task});
       }
     }
   }
@@ -50,13 +54,15 @@ class WavefrontSchedule {
     WavefrontPlan const& plan;
     std::vector<Tile> const& tiles;
     int first, end;
+    int shots_each;  ///< if not 0, a worker takes so many shots in a run, and no others
     std::atomic<std::int64_t>& next_task;
 
     /// A worker begins with the task of its own number, whose cells it is likely to have in cache.
     void operator()(int worker) const {
       FlushDenormals const flush;
       auto const count = static_cast<std::int64_t>(tiles.size());
-      for (std::int64_t task = worker; task < count * problem.shots; task = next_task++) {
+      std::int64_t const own = count * shots_each, last = own > 0 ? (worker + 1) * own : count * problem.shots;
+      for (std::int64_t task = own > 0 ? worker * own : worker; task<last; task = own> 0 ? task + 1 : next_task++) {
         for (int step = first; step < end; step += plan.depth) {
           kernel(problem, {tiles[task % count], static_cast<int>(task / count), step, std::min(plan.depth, end - step),
                            plan.strip, plan.fits_cache});
