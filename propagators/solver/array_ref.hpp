@@ -10,6 +10,10 @@
 
 namespace undertow {
 
+template <class Range, class T>
+concept RangeOf = std::ranges::contiguous_range<Range> &&
+    std::is_convertible_v<decltype(std::ranges::data(std::declval<Range&>())), T*>;
+
 /// A row-major array of the caller's, in the memory of either device. It converts from vectors, spans and Kokkos
 /// Views, and owns nothing.
 template <class T>
@@ -18,13 +22,11 @@ class ArrayRef {
   ArrayRef() = default;
   ArrayRef(T* data, std::size_t size, Device device = Device::cpu) : data_(data), size_(size), device_(device) {}
 
-  template <std::ranges::contiguous_range Range>
-  requires std::is_convertible_v<std::remove_reference_t<std::ranges::range_reference_t<Range>>*, T*>
+  template <RangeOf<T> Range>
   ArrayRef(Range& range) : ArrayRef(std::ranges::data(range), std::ranges::size(range)) {}
 
-  template <class Changeable>
-  requires std::is_same_v<Changeable const, T> ArrayRef(ArrayRef<Changeable> const& other)
-      : ArrayRef(other.data(), other.size(), other.device()) {}
+  template <class Changeable, class = std::enable_if_t<std::is_same_v<Changeable const, T>>>
+  ArrayRef(ArrayRef<Changeable> const& other) : ArrayRef(other.data(), other.size(), other.device()) {}
 
   template <class View, class Memory = typename View::memory_space>
   ArrayRef(View const& view) : ArrayRef(view.data(), view.size()) {

@@ -21,7 +21,6 @@
 namespace undertow::test {
 namespace {
 
-
 double weakest_echo(SeededScan const& scan) {
   Radargram const& radargram = scan.radargram;
   std::vector<float> const common = imaging::median_trace(radargram).values;
