@@ -92,7 +92,7 @@ class SolverCall {
     check_arrays(request_, survey_, device_of<Space>);
     int const width =
         std::min(widest, busy_width(device_of<Space>, survey_.grid.cells(), equipment_.space.concurrency()));
-    BudgetPlan const chosen =
+    BudgetPlan chosen =
         plan_budget(survey_.shots(), width, footprint_.samples(), footprint_, equipment_.options.memory_budget);
     equipment_.prepare_for(chosen.bytes, 3 * request_.forward_parts + request_.backward_parts);
     return chosen;
