@@ -38,6 +38,7 @@ def test_ctrl_c_ends_a_long_call(work, tmp_path):
     survey, model = long_problem()
     job = json.loads((EXAMPLES / "pipes.json").read_text()) | {"time_window": 1e-6}
     (tmp_path / "long.json").write_text(json.dumps(job))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     began = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
