@@ -14,6 +14,7 @@
 
 #include "core/error.hpp"
 #include "storage/formats/files.hpp"
+#include "storage/formats/trace_file.hpp"
 
 namespace undertow::cli {
 namespace {
@@ -293,6 +294,10 @@ std::array<double, 2> symmetric_range(std::vector<float> const& values, double f
   auto const rank = sizes.begin() + std::lrint(std::clamp(fraction, 0., 1.) * static_cast<double>(sizes.size() - 1));
   std::nth_element(sizes.begin(), rank, sizes.end());
   return {-*rank, *rank};
+}
+
+void require_picture_name(std::filesystem::path const& file) {
+  require(has_extension(file, ".png"), file.string(), ": a picture's name ends in .png");
 }
 
 void write_png(std::filesystem::path const& path, std::vector<Figure> const& figures, std::size_t columns) {

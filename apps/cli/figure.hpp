@@ -56,6 +56,9 @@ struct Figure {
 /// The range about zero that holds this fraction of the values, so that a strong arrival does not hide the rest.
 std::array<double, 2> symmetric_range(std::vector<float> const& values, double fraction);
 
+/// Lets a command refuse a name that is not a PNG file's before it does its work.
+void require_picture_name(std::filesystem::path const& file);
+
 void write_png(std::filesystem::path const& path, Figure const& figure);
 
 /// Several in one picture, row by row.

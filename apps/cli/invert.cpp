@@ -34,8 +34,7 @@ void report_fit(imaging::InversionResult const& result) {
 
 void invert(Arguments const& arguments, Ranks const& ranks) {
   require(has_extension(arguments.output, ".h5"), arguments.output.string(), ": a model's name ends in .h5");
-  require(arguments.plot.empty() || has_extension(arguments.plot, ".png"), arguments.plot.string(),
-          ": a picture's name ends in .png");
+  if (!arguments.plot.empty()) require_picture_name(arguments.plot);
   ModelInput input(arguments, ranks);
   require_same_job(ranks, fs::absolute(arguments.output).string());
   fs::path const state_file = scene::partial_file(arguments.output);

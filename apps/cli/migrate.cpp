@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "apps/cli/device_input.hpp"
 #include "apps/cli/radar_input.hpp"
 #include "core/error.hpp"
 #include "imaging/hyperbolas.hpp"
@@ -20,7 +21,7 @@ struct Arguments {
   AcquisitionInput acquisition;
   std::filesystem::path output, plot, model;
   std::string method = "kirchhoff";
-  std::string device = "cpu";
+  DeviceInput where;
   std::optional<double> velocity, cell;
   bool background = false;
 };
@@ -88,14 +89,14 @@ void migrate(Arguments const& arguments) {
   std::vector<std::filesystem::path> inputs = radargram.files;
   inputs.push_back(arguments.model);
   require_outputs(std::array{arguments.output, arguments.plot}, inputs);
-  if (!arguments.plot.empty()) require_picture_output(arguments.plot, radargram);
+  if (!arguments.plot.empty()) require_picture_name(arguments.plot);
 
   imaging::MigrationSettings settings{
       .method = static_cast<imaging::Migration>(std::ranges::find(methods, arguments.method) - methods.begin()),
       .acquisition = arguments.acquisition.acquisition(),
       .remove_background = arguments.background,
       .model = model_of(arguments),
-      .device = arguments.device == name(Device::cuda) ? Device::cuda : Device::cpu};
+      .device = arguments.where.device()};
   require(settings.device == Device::cpu || settings.method == imaging::Migration::reverse_time,
           "only reverse-time migration runs on a GPU");
   imaging::Section section;
@@ -127,7 +128,7 @@ Command migrate_command() {
                {methods.begin(), methods.end()}},
               {"--model", &a.model, "A .npy array of relative permittivity, as (position, depth)"},
               {"--cell", &a.cell, "The size of that array's cells, in m"},
-              {"--device", &a.device, "Where reverse-time migration computes", {"cpu", "cuda"}},
+              a.where.option("Where reverse-time migration computes"),
               {"--background", &a.background, "Subtract the median trace first, and with it the direct wave"},
           })),
           [arguments] { migrate(*arguments); }};

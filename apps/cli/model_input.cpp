@@ -35,14 +35,14 @@ void print_warnings(std::vector<std::string> const& warnings) {
 std::vector<Option> ModelArguments::options() {
   return {{"model", &file, "A gprMax model (.in) or a JSON job (.json)"},
           {"-n,--traces", &traces, "The number of traces; by default the job's, or 1"},
-          {"--device", &device, "Where to compute", {"cpu", "cuda"}},
+          where.option("Where to compute"),
           {"--threads", &threads, "CPU threads; 0 takes all"}};
 }
 
 ModelInput::ModelInput(ModelArguments const& arguments, Ranks const& ranks)
     : job(scene::read_job(arguments.file, checked_traces(arguments.traces))),
       first_scene(job.draw(0).scene),
-      device(arguments.device == name(Device::cuda) ? Device::cuda : Device::cpu),
+      device(arguments.where.device()),
       ranks_(ranks),
       runtime_(start_runtime(ranks, thread_count(arguments, first_scene, ranks))) {
   if (ranks.size() > 1) require_same_job(ranks, job.text + scene::job_text(first_scene, "."));

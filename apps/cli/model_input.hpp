@@ -2,6 +2,7 @@
 #pragma once
 
 #include "apps/cli/command.hpp"
+#include "apps/cli/device_input.hpp"
 #include "core/ranks.hpp"
 #include "scene/check.hpp"
 #include "scene/job.hpp"
@@ -11,7 +12,7 @@ namespace undertow::cli {
 struct ModelArguments {
   std::filesystem::path file;
   std::optional<int> traces;
-  std::string device = "cpu";
+  DeviceInput where;
   int threads = 0;
 
   std::vector<Option> options();

@@ -60,7 +60,7 @@ void save_radargram(std::filesystem::path const& file, Radargram const& radargra
 }
 
 void require_picture_output(std::filesystem::path const& file, Radargram const& radargram) {
-  require(has_extension(file, ".png"), file.string(), ": a picture's name ends in .png");
+  require_picture_name(file);
   require_outputs({&file, 1}, radargram.files);
 }
 
