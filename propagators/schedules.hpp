@@ -61,12 +61,16 @@ class WavefrontSchedule {
     void operator()(int worker) const {
       FlushDenormals const flush;
       auto const count = static_cast<std::int64_t>(tiles.size());
-      std::int64_t const own = count * shots_each, last = own > 0 ? (worker + 1) * own : count * problem.shots;
-      for (std::int64_t task = own > 0 ? worker * own : worker; task<last; task = own> 0 ? task + 1 : next_task++) {
+      auto const run = [&](std::int64_t task) {
         for (int step = first; step < end; step += plan.depth) {
           kernel(problem, {tiles[task % count], static_cast<int>(task / count), step, std::min(plan.depth, end - step),
                            plan.strip, plan.fits_cache});
         }
+      };
+      if (std::int64_t const own = count * shots_each; own > 0) {
+        for (std::int64_t task = worker * own; task < (worker + 1) * own; ++task) run(task);
+      } else {
+        for (std::int64_t task = worker; task < count * problem.shots; task = next_task++) run(task);
       }
     }
   };
