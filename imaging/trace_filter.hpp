@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -30,11 +31,16 @@ class TraceFilter {
   void apply(Response const& response, std::span<Real> traces);
 
  private:
+  [[nodiscard]] fft::Spec spec() const;
+  fft::HostCorrelator<Real>& convolver_with(Response const& response);
+
   std::size_t samples_;
   int size_;
   std::size_t batch_;
   double frequency_step_;
-  fft::HostPlan<Real> plan_;
+  std::optional<fft::HostPlan<Real>> plan_, of_response_;
+  std::optional<fft::HostCorrelator<Real>> convolver_;  ///< never stores a spectrum, which is half the work
+  Response response_;                                   ///< the one that the convolver has
 };
 
 }  // namespace undertow::imaging

@@ -49,17 +49,20 @@ DataMisfit::DataMisfit(Observations const& observations, Comparison const& compa
   }
   condition(0, observed_);
 
-  targets_ = observed_;
-  floors_.resize(shares_.size());
-  each_trace(observed_,
-             [&](std::size_t n, Samples trace) { floors_[n] = 1e-4 * inner(trace, trace) / double(steps_); });
-  in_batches(0, Samples(targets_), [&](std::size_t first, std::size_t /*done*/, Samples batch) { map(first, batch); });
+  if (comparison.kind != MisfitKind::least_squares) {
+    floors_.resize(shares_.size());
+    each_trace(observed_,
+               [&](std::size_t n, Samples trace) { floors_[n] = 1e-4 * inner(trace, trace) / double(steps_); });
+    mapped_ = observed_;
+    in_batches(0, targets(), [&](std::size_t first, std::size_t /*done*/, Samples batch) { map(first, batch); });
+  }
+  std::vector<double> energies(shares_.size());
+  each_trace(targets(), [&](std::size_t n, Samples target) { energies[n] = inner(target, target); });
   double total = 0;
   for (std::size_t n = 0; n < shares_.size(); ++n) {
-    Samples const target = Samples(targets_).subspan(n * steps_, steps_);
-    double const energy = inner(target, target);
-    weights_.push_back(std::pow(observations.traces[n].weight, 2) *
-                       (comparison.balance || energy == 0 ? over(1, energy) : 1));
+    Trace const& trace = observations.traces[n];
+    double const energy = energies[n], weight = trace.held_out ? 0 : trace.weight;
+    weights_.push_back(weight * weight * (comparison.balance || energy == 0 ? over(1, energy) : 1));
     total += weights_.back() * energy;
   }
   require(total > 0, comparison.mute.origin.empty() ? "the traces are silent within the time window"
@@ -72,7 +75,8 @@ void DataMisfit::each_trace(Samples traces, std::function<void(std::size_t, Samp
                    [&](std::size_t n) { body(n, traces.subspan(n * steps_, steps_)); });
 }
 
-/// Calls body(first trace, samples done, batch) on copies of the results, and writes those back.
+/// Calls body(first trace, samples done, batch) on copies of the results, and writes those back unless they are
+/// constant.
 template <class Real, class Body>
 void DataMisfit::in_batches(std::size_t first, std::span<Real> results, Body const& body) {
   for (std::size_t done = 0; done < results.size(); done += work_.size()) {
@@ -80,17 +84,23 @@ void DataMisfit::in_batches(std::size_t first, std::span<Real> results, Body con
     each_trace(batch,
                [&](std::size_t n, Samples trace) { std::copy_n(&results[done + n * steps_], steps_, trace.begin()); });
     body(first + done / steps_, done, batch);
-    each_trace(batch, [&](std::size_t n, Samples trace) { std::ranges::copy(trace, &results[done + n * steps_]); });
+    if constexpr (!std::is_const_v<Real>) {
+      each_trace(batch, [&](std::size_t n, Samples trace) { std::ranges::copy(trace, &results[done + n * steps_]); });
+    }
   }
 }
 
 void DataMisfit::mute(std::size_t first, Samples traces) const {
   each_trace(traces, [&](std::size_t n, Samples trace) {
-    auto const [from, to] = windows_[first + n];
-    for (std::size_t step = 0; step < steps_; ++step) {
-      double const time = static_cast<double>(step + 1) * dt_, outside = std::max(from - time, time - to);
+    std::array<double, 2> const& window = windows_[first + n];
+    auto const fade = [&](std::size_t step) {
+      double const time = static_cast<double>(step + 1) * dt_, outside = std::max(window[0] - time, time - window[1]);
       if (outside > 0) trace[step] *= outside < taper_ ? (1 + std::cos(std::numbers::pi * outside / taper_)) / 2 : 0;
-    }
+      return outside > 0;
+    };
+    std::size_t head = 0;
+    while (head < steps_ && fade(head)) ++head;
+    for (std::size_t tail = steps_; tail > head && fade(tail - 1);) --tail;
   });
 }
 
@@ -150,15 +160,29 @@ void DataMisfit::pull_back(std::size_t first, Samples residuals) {
   mute(first, residuals);
 }
 
+/// Notes the traces' shares of the misfit.
+void DataMisfit::subtract_targets(std::size_t first, Samples traces) {
+  each_trace(traces, [&](std::size_t n, Samples trace) {
+    std::transform(trace.begin(), trace.end(), &targets()[(first + n) * steps_], trace.begin(), std::minus());
+    shares_[first + n] = weights_[first + n] * inner(trace, trace);
+  });
+}
+
+double DataMisfit::measure(Samples traces) {
+  condition(0, traces);
+  in_batches(0, std::span<double const>(traces), [&](std::size_t first, std::size_t /*done*/, Samples batch) {
+    map(first, batch);
+    subtract_targets(first, batch);
+  });
+  return value();
+}
+
 template <class Real>
 void DataMisfit::weigh(std::size_t first, std::span<Real> traces) {
   in_batches(first, traces, [&](std::size_t from, std::size_t /*done*/, Samples batch) {
     condition(from, batch);
     map(from, batch);
-    each_trace(batch, [&](std::size_t n, Samples trace) {
-      std::transform(trace.begin(), trace.end(), &targets_[(from + n) * steps_], trace.begin(), std::minus());
-      shares_[from + n] = weights_[from + n] * inner(trace, trace);
-    });
+    subtract_targets(from, batch);
     pull_back(from, batch);
   });
 }

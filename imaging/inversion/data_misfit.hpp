@@ -3,7 +3,7 @@
 //
 //     misfit = sum of weight^2 |r(simulated) - r(observed)|^2, over the same sum of |r(observed)|^2
 //
-// r is the trace itself, the trace over its norm, or its envelope.
+// r is the trace itself, the trace over its norm, or its envelope. Traces that are held out have no weight.
 #pragma once
 
 #include "imaging/inversion/observations.hpp"
@@ -24,6 +24,9 @@ class DataMisfit {
 
   /// Mute and band, on traces from number `first` on.
   void condition(std::size_t first, std::span<double> traces);
+
+  /// Conditions all simulated traces, and returns their misfit.
+  double measure(std::span<double> traces);
 
   /// Replaces simulated traces by the misfit's derivatives, and notes their share of it.
   template <class Real>
@@ -48,10 +51,12 @@ class DataMisfit {
   using Samples = std::span<double>;
 
   void each_trace(Samples traces, std::function<void(std::size_t, Samples)> const& body) const;
+  [[nodiscard]] Samples targets() { return mapped_.empty() ? observed_ : mapped_; }
   void mute(std::size_t first, Samples traces) const;
 
   /// Takes conditioned traces to r, and keeps what the derivative of r needs.
   void map(std::size_t first, Samples traces);
+  void subtract_targets(std::size_t first, Samples traces);
   void differentiate(Samples changes);
   void pull_back(std::size_t first, Samples residuals);
   void normalise_changes(Samples changes) const;
@@ -66,7 +71,7 @@ class DataMisfit {
   TraceFilter<double>::Response band_, hilbert_;
   std::vector<std::array<double, 2>> windows_;                   ///< the times that count fully
   std::vector<double> weights_, floors_, shares_;                ///< of each trace
-  std::vector<double> observed_, targets_;                       ///< conditioned, and then mapped
+  std::vector<double> observed_, mapped_;                        ///< conditioned, and r of those where it differs
   std::vector<double> work_, real_, imaginary_, spare_, norms_;  ///< of a batch
 };
 

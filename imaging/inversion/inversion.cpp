@@ -22,10 +22,8 @@ using namespace scene;
 
 bool is_fitted(Trace const& trace) { return !trace.held_out; }
 
-double correlation(std::span<float const> a, std::span<float const> b) {
-  auto const inner = [](auto x, auto y) {
-    return std::transform_reduce(x.begin(), x.end(), y.begin(), 0., std::plus(), std::multiplies<double>());
-  };
+double correlation(std::span<double const> a, std::span<double const> b) {
+  auto const inner = [](auto x, auto y) { return std::transform_reduce(x.begin(), x.end(), y.begin(), 0.); };
   double const norms = std::sqrt(inner(a, a)) * std::sqrt(inner(b, b));
   return norms > 0 ? inner(a, b) / norms : 0;
 }
@@ -55,7 +53,7 @@ class Inverter {
 
   InversionResult run() {
     describe_data();
-    std::ignore = modeller_of(all_, 1);  // for its check of the antennas, before any long work
+    check_survey(setting_, all_);
     begin();
     if (plan_.data && plan_.data->to_2d) correct_to_2d(all_, setting_, setting_.velocity(state_.start));
     fitted_ = all_.only(is_fitted);
@@ -64,8 +62,9 @@ class Inverter {
     for (int stage = state_.stages.empty() ? 0 : state_.stages.back(); stage < std::ssize(plan_.stages); ++stage) {
       run_stage(stage, unknowns);
     }
+    InversionResult result = conclude(unknowns);
     file_.wait();
-    return conclude(unknowns);
+    return result;
   }
 
  private:
@@ -137,32 +136,31 @@ class Inverter {
     if (setting_.ranks.is_first()) file_.save(state_);
   }
 
-  /// Replaces the wavelets, here and in the modeller, if an estimate fits better. fitted() takes the modeller's traces
-  /// to those that are fitted.
-  template <class Fitted>
-  void improve_wavelets(std::vector<double>& wavelets, Modeller& modeller, Earth const& earth, Stage const& stage,
-                        Fitted const& fitted) const {
+  /// Replaces the wavelets, here and in the modeller, if an estimate fits better. Returns the traces of the better.
+  std::vector<double> improve_wavelets(std::vector<double>& wavelets, Modeller& modeller,
+                                       Observations const& observations, Earth const& earth, Stage const& stage) const {
     Comparison unmuted = comparison(stage);
     unmuted.mute = {};
-    DataMisfit misfit(fitted_, unmuted, setting_.pulse, setting_.lattice.time_step);
-    auto const value_of = [&](std::vector<double> traces) {
-      misfit.weigh<double>(0, traces);
-      return misfit.value();
-    };
-    std::vector<double> const traces = fitted(modeller.traces(earth));
-    std::vector<double> estimate = wavelets;
-    estimate_wavelets(estimate, traces, misfit, setting_);
+    DataMisfit misfit(observations, unmuted, setting_.pulse, setting_.lattice.time_step);
+    std::vector<double> traces = modeller.traces(earth), conditioned = traces, estimate = wavelets;
+    double const before = misfit.measure(conditioned);
+    estimate_wavelets(estimate, conditioned, misfit, setting_);
     modeller.set_wavelets(estimate);
-    if (value_of(fitted(modeller.traces(earth))) < value_of(traces)) wavelets = std::move(estimate);
+    std::vector<double> tried = modeller.traces(earth);
+    conditioned = tried;
+    if (misfit.measure(conditioned) < before) {
+      wavelets = std::move(estimate);
+      return tried;
+    }
     modeller.set_wavelets(wavelets);
+    return traces;
   }
 
   void begin_stage(int stage, Unknowns const& unknowns, Modeller& modeller, WaveformObjective& objective) {
     // The linear optimiser stays with the start, and each of its stages begins anew.
     if (plan_.optimiser == Optimiser::linear) std::ranges::fill(state_.search.x, 0);
     if (estimates_wavelet()) {
-      improve_wavelets(state_.wavelets, modeller, unknowns.earth(state_.search.x), plan_.stages[stage],
-                       std::identity());
+      improve_wavelets(state_.wavelets, modeller, fitted_, unknowns.earth(state_.search.x), plan_.stages[stage]);
     }
     std::vector<double> illumination;
     if (plan_.illumination) objective.illumination = &illumination;
@@ -214,41 +212,31 @@ class Inverter {
         state_.misfits[first], state_.misfits.back(), iterations());
   }
 
-  [[nodiscard]] std::vector<double> fitted_part(std::vector<double> const& traces) const {
-    std::vector<double> part;
-    for (std::size_t n = 0; n < all_.traces.size(); ++n) {
-      if (is_fitted(all_.traces[n]))
-        part.insert(part.end(), &traces[n * all_.steps], &traces[n * all_.steps] + all_.steps);
-    }
-    return part;
-  }
-
   /// The start, too, gets the wavelets that suit it best.
-  [[nodiscard]] InversionResult conclude(Unknowns const& unknowns) const {
+  [[nodiscard]] InversionResult conclude(Unknowns const& unknowns) {
     InversionResult result{
-        state_.start, unknowns.earth(state_.search.x), {}, state_.misfits, state_.stages, all_, {}, {}};
+        state_.start, unknowns.earth(state_.search.x), {}, state_.misfits, state_.stages, {}, {}, {}};
     if (plan_.optimiser == Optimiser::linear) result.image = unknowns.change(state_.search.x).permittivity;
-    DataMisfit of_all = misfit_of(all_, plan_.stages.back()), of_fitted = misfit_of(fitted_, plan_.stages.back());
-    std::ranges::copy(of_all.observed(), result.observations.values.begin());
+    Stage const& stage = plan_.stages.back();
+    DataMisfit misfit = misfit_of(all_, stage);
     std::unique_ptr<Modeller> const modeller = modeller_of(all_, 1);
-    auto const fit = [&](Earth const& earth, std::vector<double> wavelets, bool estimate) {
-      modeller->set_wavelets(wavelets);
-      if (estimate) {
-        improve_wavelets(wavelets, *modeller, earth, plan_.stages.back(),
-                         std::bind_front(&Inverter::fitted_part, this));
-      }
-      std::vector<double> traces = modeller->traces(earth), part = fitted_part(traces);
-      of_fitted.weigh<double>(0, part);
-      of_all.condition(0, traces);
-      Fit made{std::move(wavelets), {traces.begin(), traces.end()}, {}, of_fitted.value()};
-      for (std::size_t n = 0; n < all_.traces.size(); ++n) {
-        made.correlations.push_back(
-            correlation(result.observations.samples(n), {&made.traces[n * all_.steps], all_.steps}));
-      }
+    auto const fit = [&](Earth const& earth, bool estimate) {
+      Fit made{state_.wavelets, {}, std::vector<double>(all_.traces.size())};
+      modeller->set_wavelets(made.wavelets);
+      std::vector<double> traces =
+          estimate ? improve_wavelets(made.wavelets, *modeller, all_, earth, stage) : modeller->traces(earth);
+      made.misfit = misfit.measure(traces);
+      made.traces.assign(traces.begin(), traces.end());
+      for_each_on_host("undertow::inversion::correlate", all_.traces.size(), [&](std::size_t n) {
+        made.correlations[n] = correlation(misfit.observed().subspan(n * all_.steps, all_.steps),
+                                           std::span(traces).subspan(n * all_.steps, all_.steps));
+      });
       return made;
     };
-    result.before = fit(result.start, state_.wavelets, estimates_wavelet());
-    result.after = fit(result.earth, state_.wavelets, false);
+    result.before = fit(result.start, estimates_wavelet());
+    result.after = fit(result.earth, false);
+    result.observations = std::move(all_);
+    std::ranges::copy(misfit.observed(), result.observations.values.begin());
     return result;
   }
 

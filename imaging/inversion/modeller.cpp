@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <tuple>
 #include <utility>
 
 namespace undertow::imaging {
@@ -139,6 +140,11 @@ class ModellerIn final : public Modeller {
 };
 
 }  // namespace
+
+void check_survey(Setting const& setting, Observations const& observations) {
+  require(!setting.grid.has_second_filters(), setting.plan.origin, ": an inversion needs a PML of first order");
+  std::ignore = survey_of(setting, observations, {0, observations.traces.size()});
+}
 
 std::unique_ptr<Modeller> make_modeller(Setting const& setting, Observations const& observations, Device device,
                                         SolverOptions const& options) {

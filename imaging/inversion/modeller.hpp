@@ -27,7 +27,9 @@ class Modeller {
   [[nodiscard]] virtual SolverPlan plan() const = 0;
 };
 
-/// Refuses antennas that reach into the PML.
+/// Refuses a PML that the solver cannot take, and antennas that reach into it.
+void check_survey(Setting const& setting, Observations const& observations);
+
 std::unique_ptr<Modeller> make_modeller(Setting const& setting, Observations const& observations, Device device,
                                         SolverOptions const& options);
 

@@ -87,9 +87,8 @@ void resample(Radargram const& radargram, double dt, double shift, Observations&
 }  // namespace
 
 Observations Observations::only(std::function<bool(Trace const&)> const& wanted) const {
-  Observations some = *this;
-  some.traces.clear();
-  some.values.clear();
+  Observations some{gathers, {}, steps, {}, recorded_until, total, time_zero, from_instrument, warnings};
+  some.values.reserve(std::ranges::count_if(traces, wanted) * steps);
   for (std::size_t n = 0; n < traces.size(); ++n) {
     if (!wanted(traces[n])) continue;
     some.traces.push_back(traces[n]);

@@ -65,10 +65,11 @@ std::optional<InversionState> StateFile::load() const {
   return state;
 }
 
-void StateFile::save(InversionState state) {
+void StateFile::save(InversionState const& state) {
   if (file_.empty()) return;
   wait();
-  saving_ = std::async(std::launch::async, [this, state = std::move(state)] {
+  copy_ = state;
+  saving_ = std::async(std::launch::async, [this, &state = copy_] {
     hdf5::Group::write_file(file_, "unfinished inversion", 1, [&](hdf5::Group& root) {
       auto const write = [&](std::string const& name, auto const& values) {
         if (!values.empty()) root.write(name, {values.size()}, values);

@@ -28,7 +28,7 @@ class StateFile {
   /// Nothing if there is no file. Refuses that of another job.
   [[nodiscard]] std::optional<InversionState> load() const;
 
-  void save(InversionState state);
+  void save(InversionState const& state);
 
   /// Throws what the last save met.
   void wait();
@@ -36,6 +36,7 @@ class StateFile {
  private:
   std::filesystem::path file_;
   std::string fingerprint_;
+  InversionState copy_;  ///< what the thread writes; its room is used again
   std::future<void> saving_;
 };
 

@@ -22,10 +22,9 @@ void confine(std::span<double> wavelet, std::array<double, 2> const& span, doubl
 
 }  // namespace
 
-void estimate_wavelets(std::vector<double>& wavelets, std::vector<double> traces, DataMisfit& misfit,
+void estimate_wavelets(std::vector<double>& wavelets, std::span<double const> traces, DataMisfit const& misfit,
                        Setting const& setting) {
   std::size_t const steps = setting.steps(), count = traces.size() / steps;
-  misfit.condition(0, traces);
   TraceFilter<double> filter(steps, setting.lattice.time_step, count);
   TraceFilter<double>::Response cross(filter.bins()), simulated;
   std::vector<double> power(filter.bins());
