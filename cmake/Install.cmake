@@ -23,7 +23,7 @@ function(undertow_gather_links list)
 endfunction()
 
 set(links "")
-undertow_gather_links(links ${public_targets})
+undertow_gather_links(links ${targets_without_mpi})
 set(own_targets ${links})
 list(FILTER own_targets INCLUDE REGEX "^undertow_")
 
@@ -37,6 +37,10 @@ if(UNDERTOW_TOOLS)
 endif()
 install(EXPORT UndertowStatic NAMESPACE Undertow:: DESTINATION ${package_folder})
 install(EXPORT UndertowShared NAMESPACE Undertow:: DESTINATION ${package_folder})
+if(UNDERTOW_MPI)
+  install(TARGETS undertow_mpi undertow_public_mpi EXPORT UndertowMpi ARCHIVE DESTINATION ${archive_folder})
+  install(EXPORT UndertowMpi NAMESPACE Undertow:: DESTINATION ${package_folder})
+endif()
 
 # A private Kokkos comes along, in a folder where no other project finds it by chance.
 set(kokkos_folder ${archive_folder}/kokkos)

@@ -39,7 +39,7 @@ macro(undertow_publish name library)
 endmacro()
 
 set(public_targets "")
-set(public_headers core/error.hpp core/grid.hpp core/runtime.hpp propagators/c_api/tide_c.h)
+set(public_headers core/error.hpp core/grid.hpp core/ranks.hpp core/runtime.hpp propagators/c_api/tide_c.h)
 
 undertow_publish(solver undertow_propagators
                  propagators/solver/array_ref.hpp propagators/solver/solver.hpp propagators/solver/survey.hpp)
@@ -47,6 +47,13 @@ undertow_publish(fft undertow_fft
                  fft/correlator.hpp fft/host.hpp fft/mapping.hpp fft/plan.hpp fft/space.hpp fft/spec.hpp)
 if(TARGET undertow_optimisers)
   undertow_publish(optimisers undertow_optimisers imaging/inversion/optimisers.hpp)
+endif()
+
+# MPI stays out of the other targets and of pkg-config's flags, so that only its users need it.
+set(targets_without_mpi ${public_targets})
+if(UNDERTOW_MPI)
+  undertow_publish(mpi undertow_mpi core/mpi_ranks.hpp)
+  target_link_libraries(undertow_public_mpi INTERFACE MPI::MPI_CXX)
 endif()
 
 add_library(Undertow::tide_C ALIAS tide_C)

@@ -1,4 +1,4 @@
-undertow_library(core runtime.cpp)
+undertow_library(core runtime.cpp slab.cpp)
 target_link_libraries(undertow_core PRIVATE Kokkos::kokkos)
 target_compile_definitions(undertow_core PUBLIC UNDERTOW_VERSION="${PROJECT_VERSION}")
 
@@ -7,6 +7,6 @@ target_link_libraries(undertow_engine_thread PUBLIC Threads::Threads)
 
 if(UNDERTOW_MPI)
   undertow_library(mpi mpi_ranks.cpp)
-  target_link_libraries(undertow_mpi PUBLIC undertow_core PRIVATE MPI::MPI_CXX)
+  target_link_libraries(undertow_mpi PUBLIC undertow_core MPI::MPI_CXX)
   target_compile_definitions(undertow_mpi PUBLIC UNDERTOW_MPI)
 endif()

@@ -15,6 +15,8 @@ namespace undertow {
 /// other keeps two.
 struct Pole {
   std::complex<double> weight, decay, gain;
+
+  [[nodiscard]] bool is_real() const { return weight.imag() == 0 && decay.imag() == 0 && gain.imag() == 0; }
 };
 
 /// How a step changes a field component u in one material. With K = curl H for E, and K = -curl E for H:

@@ -1,7 +1,7 @@
 #include "propagators/simulation.hpp"
 
+#include "propagators/halos.hpp"
 #include "propagators/material_table.hpp"
-#include "propagators/propagator.hpp"
 
 namespace undertow {
 
@@ -15,31 +15,51 @@ class Simulation::Engine {
 
 namespace {
 
+/// With poles that do nothing, up to these numbers.
+Material padded(Material material, int real_poles, int complex_poles) {
+  for (Pole const& pole : material.poles) --(pole.is_real() ? real_poles : complex_poles);
+  material.poles.insert(material.poles.end(), real_poles, Pole{});
+  material.poles.insert(material.poles.end(), complex_poles, Pole{0, {0, .5}, 0});
+  return material;
+}
+
 template <class Space, class Real>
 class EngineOn final : public Simulation::Engine {
  public:
   EngineOn(Space const& space, SimulationSetup const& setup)
-      : executor_{space, workspace_}, propagator_(executor_, setup.grid, Pass::materials), media_(setup.medium.media) {
+      : executor_{space, workspace_},
+        slab_(setup.grid, setup.slabs, setup.device),
+        propagator_(executor_, slab_.grid, Pass::materials),
+        halos_(space, slab_, true),
+        media_(setup.medium.media) {
     ProfilingRegion const region("undertow::simulation::medium");
-    Real* coefficients = nullptr;
-    std::vector<Real> staged;
-    MaterialTable const table = tabulate<Real>(propagator_.geometry(), setup.medium, [&](std::size_t count) {
-      coefficients = executor_.template take<Real>("materials", count);
-      if (is_gpu<Space>) staged.resize(count);
-      return is_gpu<Space> ? staged.data() : coefficients;
-    });
-    executor_.upload(coefficients, staged.data(), staged.size());
-    medium_ = {coefficients, executor_.copy_of("material_index", table.index), media_ > 1, table.real_poles,
-               table.complex_poles};
+    MaterialMap map = setup.medium;
+    if (slab_.held.first > 0) {
+      map.row = [&](int medium, Field field, int i, int j, std::span<std::uint32_t> ids) {
+        setup.medium.row(medium, field, slab_.held.first + i, j, ids);
+      };
+    }
+    lay(map);
+    // Neighbours must keep the same states of poles.
+    auto const real = static_cast<int>(slab_.ranks->most(medium_.real_poles));
+    auto const complex = static_cast<int>(slab_.ranks->most(medium_.complex_poles));
+    if (real == medium_.real_poles && complex == medium_.complex_poles) return;
+    map.material = [&](Field field, std::uint32_t id) {
+      Material const material = setup.medium.material(field, id);
+      return is_electric(field) ? padded(material, real, complex) : material;
+    };
+    lay(map);
   }
 
   void start(Batch const& batch) override {
     require(media_ == 1 || batch.shots <= media_, "a batch of ", batch.shots, " shots has only ", media_, " media");
+    require(slab_.is_whole() || batch.shots == 1, "slabs take one shot at a time, not ", batch.shots);
     propagator_.start(batch.shots, medium_);
     std::vector<Tie<Real>> ties;
     sources_ = tie(batch.sources, TapRole::add, "sources", ties);
     receivers_ = tie(batch.receivers, TapRole::read, "receivers", ties);
     propagator_.set_taps(ties);
+    halos_.start(propagator_, ties);
   }
 
   void advance(int steps, std::span<double const> sources, std::span<double> receivers) override {
@@ -52,11 +72,12 @@ class EngineOn final : public Simulation::Engine {
       int const count = std::min(buffered_steps, steps - done);
       auto const amounts = sources.subspan(done * sources_.count, count * sources_.count);
       executor_.upload(sources_.samples, std::vector<Real>(amounts.begin(), amounts.end()).data(), amounts.size());
-      propagator_.advance(0, count);
+      halos_.advance(propagator_, 0, count, count);
       std::ranges::copy(executor_.download(receivers_.samples, count * receivers_.count),
                         receivers.begin() + done * receivers_.count);
     }
     executor_.space.fence();
+    slab_.ranks->sum(receivers);  // exact, as each is zero on all ranks but one
   }
 
   std::vector<double> field(int shot, Field field) override {
@@ -71,7 +92,8 @@ class EngineOn final : public Simulation::Engine {
     Real* const dense = executor_.template take<Real>("field", cells);
     copy.arrays[field_index(propagator_.scheme(), field)] = dense;
     copy.run(executor_, 1, geometry.box());
-    std::vector<Real> const values = executor_.download(dense, cells);
+    std::vector<Real> const values = executor_.download(
+        dense + (slab_.own.first - slab_.held.first) * slab_.plane_cells(), slab_.own.size() * slab_.plane_cells());
     return {values.begin(), values.end()};
   }
 
@@ -83,17 +105,37 @@ class EngineOn final : public Simulation::Engine {
     std::size_t count = 0;
   };
 
+  void lay(MaterialMap const& map) {
+    Real* coefficients = nullptr;
+    std::vector<Real> staged;
+    MaterialTable const table = tabulate<Real>(propagator_.geometry(), map, [&](std::size_t count) {
+      coefficients = executor_.template take<Real>("materials", count);
+      if (is_gpu<Space>) staged.resize(count);
+      return is_gpu<Space> ? staged.data() : coefficients;
+    });
+    executor_.upload(coefficients, staged.data(), staged.size());
+    medium_ = {coefficients, executor_.copy_of("material_index", table.index), media_ > 1, table.real_poles,
+               table.complex_poles};
+  }
+
   Series tie(std::vector<Point> const& points, TapRole role, std::string const& label, std::vector<Tie<Real>>& ties) {
-    Series const series{executor_.template take<Real>(label, points.size() * buffered_steps), points.size()};
+    Series const series{executor_.template zeros<Real>(label, points.size() * buffered_steps), points.size()};
+    Planes const& planes = role == TapRole::add ? slab_.held : slab_.own;
     for (std::size_t i = 0; i < points.size(); ++i) {
-      ties.push_back({points[i], role, 0, series.samples + i, static_cast<int>(points.size())});
+      Point point = points[i];
+      // What is outside the grid falls to the nearest rank, which refuses it.
+      if (!planes.contains(std::clamp(point.cell[0], 0, slab_.all.end - 1))) continue;
+      point.cell[0] -= slab_.held.first;
+      ties.push_back({point, role, 0, series.samples + i, static_cast<int>(points.size())});
     }
     return series;
   }
 
   Workspace<typename Space::memory_space> workspace_;
   Executor<Space> executor_;
+  Slab slab_;
   Propagator<ScheduleFor<Space, Real>> propagator_;
+  Halos<ScheduleFor<Space, Real>> halos_;
   Medium<Real> medium_;
   int media_;
   Series sources_, receivers_;
@@ -110,12 +152,15 @@ Simulation::~Simulation() = default;
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 
-std::size_t Simulation::bytes_per_shot(Device device, Precision precision, Grid const& grid, int pole_states) {
+std::size_t Simulation::bytes_per_shot(Device device, Precision precision, Grid const& grid, int pole_states,
+                                       Slabs const& slabs) {
+  Slab const slab(grid, slabs, device);
   return on_device(device, precision, [&](auto space, auto real) {
     using Schedule = ScheduleFor<decltype(space), decltype(real)>;
-    Geometry const geometry(grid, Schedule::block);
+    Geometry const geometry(slab.grid, Schedule::block);
     int const states = Schedule(grid, Pass::materials).needs_spare() ? 2 : 1;
-    return states * geometry.state_size(pole_states) * sizeof(real) +
+    std::size_t const state = geometry.state_size(pole_states);
+    return (states * state + slab.overhead(state, states)) * sizeof(real) +
            Geometry::blocks(geometry.layout(), 1) * sizeof(int);
   });
 }

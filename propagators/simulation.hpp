@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/grid.hpp"
-#include "core/runtime.hpp"
+#include "core/ranks.hpp"
 #include "propagators/material.hpp"
 
 namespace undertow {
@@ -17,6 +17,10 @@ struct SimulationSetup {
   Precision precision = Precision::float32;
   Grid grid;
   MaterialMap medium;
+
+  /// With several, each reads only the rows that its Slab holds, and a batch has one shot. All give the same points
+  /// and get all readings. The amounts of a source matter on the ranks that hold it.
+  Slabs slabs{};
 };
 
 /// The shots that run together. Points may repeat: sources add up.
@@ -36,7 +40,8 @@ class Simulation {
   Simulation& operator=(Simulation&&) noexcept;
 
   /// Bytes of device memory that each shot of a batch takes. `pole_states` is the most that any material keeps.
-  static std::size_t bytes_per_shot(Device device, Precision precision, Grid const& grid, int pole_states);
+  static std::size_t bytes_per_shot(Device device, Precision precision, Grid const& grid, int pole_states,
+                                    Slabs const& slabs = {});
 
   /// Begins a batch with all fields at zero, in place of the last.
   void start(Batch const& batch);
@@ -45,7 +50,7 @@ class Simulation {
   /// Calls of a few dozen steps or more run at full speed.
   void advance(int steps, std::span<double const> sources, std::span<double> receivers);
 
-  /// The present values of one component, as [axis 0][axis 1][axis 2].
+  /// The present values of one component, as [axis 0][axis 1][axis 2]; of a slab, on its own planes.
   [[nodiscard]] std::vector<double> field(int shot, Field field) const;
 
   class Engine;

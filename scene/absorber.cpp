@@ -1,18 +1,27 @@
 #include "scene/absorber.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace undertow::scene {
 namespace {
 
+/// Summed plane by plane, so that it rounds alike however many slabs there are.
 double refractive_index(Voxels const& voxels, int axis, int plane) {
-  Region const face = sliced(voxels.lattice().domain(), axis, plane, plane + 1);
-  double permittivity = 0, permeability = 0;
-  face.for_each([&](Cell const& cell) {
-    permittivity += voxels.permittivity(cell);
-    permeability += voxels.permeability(cell);
+  Lattice const& lattice = voxels.lattice();
+  Region const face = sliced(lattice.domain(), axis, plane, plane + 1);
+  int const cut = lattice.model_axis(0);
+  std::vector<double> permittivity(lattice.cells[cut]), permeability = permittivity;
+  overlap(face, lattice.own()).for_each([&](Cell const& cell) {
+    permittivity[cell[cut]] += voxels.permittivity(cell);
+    permeability[cell[cut]] += voxels.permeability(cell);
   });
-  return std::sqrt(permittivity * permeability) / static_cast<double>(face.count());
+  auto const total = [&](std::vector<double>& parts) {
+    lattice.slabs().sum(parts);
+    return std::accumulate(parts.begin(), parts.end(), 0.);
+  };
+  double const first = total(permittivity);
+  return std::sqrt(first * total(permeability)) / static_cast<double>(face.count());
 }
 
 }  // namespace

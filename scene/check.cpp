@@ -17,7 +17,7 @@ namespace undertow::scene {
 namespace {
 
 double host_bytes(Scene const& scene, Lattice const& lattice) {
-  double const cells = static_cast<double>(lattice.domain().count());
+  double const cells = static_cast<double>(lattice.held().count());
   Scan const scan = channels(scene, lattice);
   auto const recorded =
       std::ranges::count_if(scan, [&](Channel const& channel) { return lattice.has(channel.component); });
@@ -39,7 +39,8 @@ double coefficient_bytes(Scene const& scene, Lattice const& lattice, int pole_st
 MemoryNeed require_memory(Scene const& scene, Lattice const& lattice, Device device, int pole_states,
                           std::size_t varied_cells) {
   Grid const grid = make_grid(scene, lattice, nullptr);
-  std::size_t const per_shot = Simulation::bytes_per_shot(device, scene.precision, grid, pole_states);
+  std::size_t const per_shot =
+      Simulation::bytes_per_shot(device, scene.precision, grid, pole_states, {&lattice.slabs()});
   double const coefficients = coefficient_bytes(scene, lattice, pole_states, varied_cells);
   double const on_device = static_cast<double>(per_shot) + coefficients;
   double const host = host_bytes(scene, lattice) + coefficients;
@@ -123,13 +124,15 @@ void check_shorts(Model& model) {
   for (std::size_t n = 0; n < scene.sources.size(); ++n) {
     Source const& source = scene.sources[n];
     auto const radiates = [&](Tap const& tap) {
+      if (!model.voxels.knows(tap.node)) return false;
       Substance const around = model.voxels.substance(model.voxels.blend(tap.component, tap.node));
       return drive_gain(source, source.is_port() ? with_port(around, source, model.lattice()) : around,
                         model.lattice()) != 0;
     };
     for (int trace = 0; trace < scene.trace_count(); ++trace) {
       Site const site = source_site(scene, model.lattice(), n, trace);
-      if (std::ranges::any_of(taps(model.lattice(), source.component(), site), radiates)) continue;
+      bool const radiates_here = std::ranges::any_of(taps(model.lattice(), source.component(), site), radiates);
+      if (model.lattice().slabs().any(radiates_here)) continue;
       scene.warnings.push_back(fmt::format(
           "{}: in trace {} it is in a perfect conductor or on a wall, and emits nothing", source.origin, trace + 1));
       break;
@@ -163,13 +166,16 @@ Resolution resolution_at(double frequency, Model const& model, std::span<MatterI
     slowness = square;
     slowest = matter;
   }
+  Ranks const& slabs = model.lattice().slabs();
+  std::string const material = slabs.text_of_most(slowness, model.voxels.name(slowest));
+  slowness = slabs.most(slowness);
   double coarsest = 0;
   for (int axis = 0; axis < 3; ++axis) {
     if (axis != model.lattice().flat_axis) coarsest = std::max(coarsest, model.lattice().spacing[axis]);
   }
   double const wavelength = light_speed / (frequency * std::sqrt(slowness));
   double const wanted = cells_for_two_percent(model.scene.order);
-  return {model.voxels.name(slowest), frequency, wavelength / coarsest, wanted, two_digits(wavelength / wanted)};
+  return {material, frequency, wavelength / coarsest, wanted, two_digits(wavelength / wanted)};
 }
 
 std::optional<Resolution> check_resolution(Model& model, std::span<MatterId const> matters) {
@@ -196,13 +202,13 @@ std::optional<Resolution> check_resolution(Model& model, std::span<MatterId cons
 
 }  // namespace
 
-CheckedModel build_and_check(Scene scene, Device device) {
+CheckedModel build_and_check(Scene scene, Device device, Ranks const& slabs) {
   require(is_built(device), "this build has no kernels for ", name(device), "; see docs/building.md");
-  Lattice const lattice(scene);
+  Lattice const lattice(scene, slabs);
   require_memory(scene, lattice, device, 0, 0);
   check_antennas(scene, lattice);
 
-  CheckedModel checked{Model(std::move(scene)), {}, {}, 0};
+  CheckedModel checked{Model(std::move(scene), slabs), {}, {}, 0};
   Model& model = checked.model;
   auto const [matters, varied_cells] = model.voxels.census();
   int pole_states = 0;
@@ -213,6 +219,9 @@ CheckedModel build_and_check(Scene scene, Device device) {
     permeability = std::min(permeability, substance.permeability);
     if (!substance.perfect_conductor) permittivity = std::min(permittivity, substance.permittivity);
   }
+  pole_states = static_cast<int>(slabs.most(pole_states));
+  permittivity = slabs.least(permittivity);
+  permeability = slabs.least(permeability);
   checked.memory = require_memory(model.scene, lattice, device, pole_states, varied_cells);
 
   checked.stability_limit = lattice.vacuum_limit * std::sqrt(permittivity * permeability);

@@ -27,8 +27,9 @@ struct CheckedModel {
   double stability_limit = 0;  ///< the longest time step, for the order and the fastest material
 };
 
-/// Refuses a scene that cannot run or would give nonsense, and adds what is merely doubtful to its warnings.
-CheckedModel build_and_check(Scene scene, Device device);
+/// Refuses a scene that cannot run or would give nonsense, and adds what is merely doubtful to its warnings. The
+/// memory is that of this rank's slab.
+CheckedModel build_and_check(Scene scene, Device device, Ranks const& slabs = Ranks::alone());
 
 /// Such as "1.5 GB".
 std::string spell_bytes(double bytes);

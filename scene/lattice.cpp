@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "core/runtime.hpp"
+#include "core/slab.hpp"
 #include "propagators/solver/survey.hpp"
 #include "scene/keys.hpp"
 
@@ -15,22 +16,42 @@ int round_index(double value) {
   return static_cast<int>(std::copysign(std::ceil(std::min(std::abs(value), far) - .5), value));
 }
 
-Lattice::Lattice(Scene const& scene) : spacing(scene.spacing) {
+Lattice::Lattice(Scene const& scene, Ranks const& slabs) : spacing(scene.spacing), slabs_(&slabs) {
   count_cells(scene);
   fit_pml(scene.pml);
-  // The engine wants a flat axis in the middle, and is fastest with long rows, of which little is PML.
-  int const longest = std::max({2, 1, 0}, [&](int a, int b) { return cells[a] < cells[b]; });
-  turn_ = (flat_axis < 0 ? longest + 1 : flat_axis + 2) % 3;
+  choose_axes();
+  count_steps(scene);
+  cut(scene);
+}
+
+// The engine wants a flat axis in the middle. It is fastest with long rows, of which little is PML, and with thick
+// slabs, of which little is halo.
+void Lattice::choose_axes() {
+  auto const cost = [&](int along_rows) {
+    return (1 + 32. / cells[along_rows]) * (1 + 16. * (slabs_->size() - 1) / cells[(along_rows + 1) % 3]);
+  };
+  int const best = std::min({2, 1, 0}, [&](int a, int b) { return cost(a) < cost(b); });
+  turn_ = (flat_axis < 0 ? best + 1 : flat_axis + 2) % 3;
   std::size_t stride = 1;
   for (int engine_axis = 2; engine_axis >= 0; --engine_axis) {
     strides_[model_axis(engine_axis)] = stride;
     stride *= cells[model_axis(engine_axis)];
   }
-  count_steps(scene);
+}
+
+// Without overlap the halos are deepest. A switched port in one probes the ground around it.
+void Lattice::cut(Scene const& scene) {
+  require(flat_axis < 0 || slabs_->size() == 1, scene.origin, ": is 2D, and only a 3D grid can be cut into slabs");
+  Grid grid{scheme, scene.order, {}};
+  grid.axes[0].cells = cells[model_axis(0)];
+  Slab const slab(grid, {slabs_, false}, Device::cpu);
+  int const around = scene.order / 2 + 1;
+  own_ = sliced(domain(), model_axis(0), slab.own.first, slab.own.end);
+  held_ = clipped(sliced(domain(), model_axis(0), slab.held.first - around, slab.held.end + around));
 }
 
 void Lattice::count_cells(Scene const& scene) {
-  constexpr double most_cells = 4e9;  // each can have an id of 32 bits
+  double const most_cells = 4e9 * slabs_->size();  // each of a slab can have an id of 32 bits
   double total = 1;
   cells = node(scene.size);
   for (int axis = 0; axis < 3; ++axis) {
@@ -67,14 +88,6 @@ void Lattice::count_steps(Scene const& scene) {
   require(count <= most_samples && std::isnormal(time_step), scene.origin, ": the time window takes ", count,
           " steps of ", time_step, " s, and the limit is ", most_samples, "; times are in seconds");
   samples = static_cast<int>(count);
-}
-
-Region Lattice::clipped(Region region) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    region.from[axis] = std::max(region.from[axis], 0);
-    region.to[axis] = std::min(region.to[axis], cells[axis]);
-  }
-  return region;
 }
 
 int Lattice::pml_clearance(Cell const& node) const {

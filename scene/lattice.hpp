@@ -1,10 +1,12 @@
 // The grid of a scene in space and time, along the model's own axes, and how those map to the engine's.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 
 #include "core/grid.hpp"
+#include "core/ranks.hpp"
 #include "scene/scene.hpp"
 
 namespace undertow::scene {
@@ -51,12 +53,21 @@ constexpr Region sliced(Region region, int axis, int from, int to) {
   return region;
 }
 
+constexpr Region overlap(Region region, Region const& other) {
+  for (int axis = 0; axis < 3; ++axis) {
+    region.from[axis] = std::max(region.from[axis], other.from[axis]);
+    region.to[axis] = std::min(region.to[axis], other.to[axis]);
+  }
+  return region;
+}
+
 /// Rounds to the nearest whole number, and halves toward zero, as gprMax does.
 int round_index(double value);
 
 class Lattice {
  public:
-  explicit Lattice(Scene const& scene);
+  /// Several ranks cut it into slabs along model_axis(0). They must outlive it.
+  explicit Lattice(Scene const& scene, Ranks const& slabs = Ranks::alone());
 
   Cell cells{};
   Vector spacing{};
@@ -68,7 +79,12 @@ class Lattice {
   int samples = 0;
 
   [[nodiscard]] Region domain() const { return {{}, cells}; }
-  [[nodiscard]] Region clipped(Region region) const;
+  [[nodiscard]] Region clipped(Region const& region) const { return overlap(region, domain()); }
+
+  [[nodiscard]] Ranks const& slabs() const { return *slabs_; }
+  /// The cells of this rank's slab, and those whose ground it needs to know.
+  [[nodiscard]] Region const& own() const { return own_; }
+  [[nodiscard]] Region const& held() const { return held_; }
 
   /// How many cells lie between a node and the nearest PML; within one, less than 0.
   [[nodiscard]] int pml_clearance(Cell const& node) const;
@@ -99,14 +115,22 @@ class Lattice {
   }
   [[nodiscard]] Cell cell_at(std::size_t offset) const;
 
+  /// The same, in an array of the own cells alone.
+  [[nodiscard]] std::size_t own_offset(Cell const& cell) const { return offset(cell) - offset(own_.from); }
+  [[nodiscard]] Cell own_cell_at(std::size_t place) const { return cell_at(place + offset(own_.from)); }
+
   /// Calls visit(first cell, length) for each run of the region along model_axis(2); for a large one, on all threads.
   void for_each_row(Region const& region, std::function<void(Cell const&, int)> const& visit) const;
 
  private:
   void count_cells(Scene const& scene);
   void fit_pml(AbsorbingLayer const& pml);
+  void choose_axes();
   void count_steps(Scene const& scene);
+  void cut(Scene const& scene);
 
+  Ranks const* slabs_;
+  Region own_, held_;
   int turn_ = 0;
   std::array<std::size_t, 3> strides_{};
 };

@@ -21,6 +21,7 @@ LoadedModel::LoadedModel(Model const& model, int trace) : model_(&model) {
 }
 
 Substance LoadedModel::substance(Component component, Cell const& node) const {
+  if (!model_->voxels.knows(node)) return model_->voxels.substance(Voxels::vacuum);
   auto const port = ports_.find({component, node});
   return port != ports_.end() ? port->second : model_->voxels.substance(model_->voxels.blend(component, node));
 }
@@ -44,7 +45,8 @@ std::optional<std::size_t> Medium::Palette::slot_of(Blend const& blend) {
 
 void Medium::Palette::row(Component component, Cell const& first, std::span<std::uint32_t> ids) {
   if (!is_electric(component) && !voxels_.is_magnetic()) return std::fill(ids.begin(), ids.end(), Voxels::vacuum);
-  std::size_t const place = slots_.size() + voxels_.lattice().offset(first);
+  Lattice const& lattice = voxels_.lattice();
+  std::size_t const place = slots_.size() + lattice.offset(first) - lattice.offset(lattice.held().from);
   voxels_.resolve_row(component, first, ids, [&](Blend const& blend, int k) {
     return static_cast<std::uint32_t>(voxels_.matter_count() + slot_of(blend).value_or(place + k));
   });
@@ -54,7 +56,9 @@ Substance Medium::Palette::substance(Component component, std::uint32_t id) cons
   if (id < voxels_.matter_count()) return voxels_.substance(id);
   std::size_t const slot = id - voxels_.matter_count();
   if (slot >= slots_.size()) {
-    return voxels_.substance(voxels_.blend(component, voxels_.lattice().cell_at(slot - slots_.size())));
+    Lattice const& lattice = voxels_.lattice();
+    Cell const node = lattice.cell_at(slot - slots_.size() + lattice.offset(lattice.held().from));
+    return voxels_.substance(voxels_.blend(component, node));
   }
   Blend blend{};
   for (int n = 0; n < 4; ++n) blend[n] = static_cast<std::uint16_t>(slots_[slot] >> 16 * (3 - n));

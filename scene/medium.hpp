@@ -17,6 +17,8 @@ class LoadedModel {
 
   [[nodiscard]] Model const& model() const { return *model_; }
   [[nodiscard]] Ports const& ports() const { return ports_; }
+
+  /// Beyond what a slab knows it is free space, where the engine takes nothing from this rank.
   [[nodiscard]] Substance substance(Component component, Cell const& node) const;
 
  private:

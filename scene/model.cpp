@@ -4,7 +4,8 @@
 
 namespace undertow::scene {
 
-Model::Model(Scene described) : scene(std::move(described)), voxels(Lattice(scene), scene.inversion.has_value()) {
+Model::Model(Scene described, Ranks const& slabs)
+    : scene(std::move(described)), voxels(Lattice(scene, slabs), scene.inversion.has_value()) {
   Painter painter(scene, voxels, scene.warnings);
   for (Shape const& shape : scene.shapes) painter.paint(shape);
   voxels.finish();

@@ -70,7 +70,8 @@ StrokeId Painter::stroke(Filled const& shape) {
 }
 
 void Painter::warn_unless(bool laid, Located const& shape) {
-  if (!laid) warnings_.push_back(shape.origin + ": covers no cell; it is too small, or outside the domain");
+  if (!lattice_.slabs().any(laid))
+    warnings_.push_back(shape.origin + ": covers no cell; it is too small, or outside the domain");
 }
 
 Region Painter::surroundings(Cell const& first, Cell const& second, double radius) const {

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "core/constants.hpp"
+#include "propagators/relaxation.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -139,23 +140,20 @@ std::complex<double> relative_permittivity(Substance const& substance, double fr
   return sum;
 }
 
-// The polarisation current is a recursive convolution with E taken as linear within a step (Giannakis and
-// Giannopoulos, 2014). Its memory T follows T' = decay T + z (E - E'); the engine keeps q = T + z E, which needs no E'.
 Material electric_update(Substance const& substance, double time_step) {
   if (substance.perfect_conductor) return {};
   Susceptibility const chi = susceptibility(substance);
   double permittivity = substance.permittivity;
   for (auto const& [amplitude, rate] : chi.terms) {
-    permittivity += (amplitude / rate * (std::exp(rate * time_step / 2.) - 1.)).real();
+    permittivity -= (amplitude / rate * Relaxation<Complex>::of(rate, time_step).instant).real();
   }
   Material update = lossy_update(vacuum_permittivity * permittivity,
                                  substance.conductivity + vacuum_permittivity * chi.constant, time_step);
   for (auto const& [amplitude, rate] : chi.terms) {
-    Complex const decay = std::exp(rate * time_step);
-    Complex const z = amplitude / rate * (1. - decay) / time_step;
-    Complex const weight = -update.gain * vacuum_permittivity * std::exp(rate * time_step / 2.);
-    update.decay -= (weight * z).real();
-    update.poles.push_back({weight, decay, z * (1. - decay)});
+    auto const relaxation = Relaxation<Complex>::of(rate, time_step);
+    Complex const weight = -update.gain * vacuum_permittivity / time_step * amplitude / rate * relaxation.lag;
+    update.decay -= weight.real();
+    update.poles.push_back({weight, relaxation.decay, 1. - relaxation.decay});
   }
   return update;
 }

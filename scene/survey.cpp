@@ -98,7 +98,8 @@ class Survey {
       if (!shared || !simulation_) {
         simulation_.reset();
         Medium medium{std::span(media).first(shared ? 1 : media.size())};
-        simulation_.emplace(SimulationSetup{options_.device, scene_.precision, grid_, medium.map()});
+        simulation_.emplace(
+            SimulationSetup{options_.device, scene_.precision, grid_, medium.map(), {&lattice_.slabs()}});
       }
       run_batch(firings, wire(firings, media));
     }
@@ -190,13 +191,14 @@ class Survey {
         injected_ += std::abs(sources_.back());
       }
     }
+    injected_ = lattice_.slabs().most(injected_);
     std::size_t const points = wiring.batch.receivers.size();
     receivers_.resize(steps * points);
 
     auto const began = std::chrono::steady_clock::now();
     simulation_->advance(steps, sources_, receivers_);
     effort_.seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
-    effort_.cell_steps += static_cast<double>(grid_.cells()) * wiring.batch.shots * steps;
+    effort_.cell_steps += static_cast<double>(lattice_.own().count()) * wiring.batch.shots * steps;
 
     for (int step = 0; step < steps; ++step) {
       record(firings, wiring, first + step + 1, std::span(receivers_).subspan(step * points, points));
@@ -233,13 +235,16 @@ class Survey {
     std::vector<double> const field =
         field_reader(shot)(electric(lattice_.model_axis(lattice_.scheme == Scheme::te ? 0 : 1)));
     std::string where;
+    double peak = HUGE_VAL;
     if (std::ranges::all_of(field, [](double value) { return std::isfinite(value); })) {
-      Cell const cell = lattice_.cell_at(
-          std::ranges::max_element(field, {}, [](double value) { return std::abs(value); }) - field.begin());
+      auto const largest = std::ranges::max_element(field, {}, [](double value) { return std::abs(value); });
+      Cell const cell = lattice_.own_cell_at(largest - field.begin());
+      peak = std::abs(*largest);
       where =
           fmt::format(", most of all at ({:g}) m in '{}'{}", fmt::join(lattice_.position(cell), ", "),
                       model.voxels.name(model.voxels.matter(cell)), lattice_.in_pml(cell) ? ", within the PML" : "");
     }
+    where = lattice_.slabs().text_of_most(peak, where);
     fail(
         fmt::format("{}: trace {} went unstable: by {:.4g} ns its fields had grown without bound{}. The causes are a "
                     "time step too long for a material, poles or PML settings that add energy, or an amplitude too "
@@ -289,6 +294,7 @@ Site site_of(Channel const& channel, Model const& model, int trace) {
 
 std::size_t shots_per_batch(Lattice const& lattice, SurveyOptions const& options) {
   constexpr std::size_t most_shots = 4096;
+  if (lattice.slabs().size() > 1) return 1;
   bool const on_cpu = options.device == Device::cpu;
   std::size_t const lanes = on_cpu ? host_threads() : 1;
   std::size_t const cells = std::size_t{1} << (on_cpu ? 20 : 27);

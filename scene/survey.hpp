@@ -28,7 +28,7 @@ Scan channels(Scene const& scene, Lattice const& lattice);
 
 Site site_of(Channel const& channel, Model const& model, int trace);
 
-/// The whole field of one component, laid out as Lattice::offset says.
+/// The field of one component, laid out as Lattice::own_offset says.
 using FieldReader = std::function<std::vector<double>(Component)>;
 
 struct SurveyOptions {
@@ -50,7 +50,7 @@ std::size_t shots_per_batch(Lattice const& lattice, SurveyOptions const& options
 
 /// The models differ only in their ground, and share the grid. Traces whose sources are in the same places are one
 /// shot. An unstable run is stopped with an Error. Each rank runs and observes a share of the shots, and gets all
-/// scans.
+/// scans. Where the lattice is in slabs, `ranks` are those that have the same slab.
 std::vector<Scan> run_survey(std::span<Model const> models, Grid const& grid, SurveyOptions const& options,
                              Effort& effort, Ranks const& ranks = Ranks::alone());
 

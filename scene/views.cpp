@@ -135,14 +135,17 @@ std::vector<float> centred_field(Component (*kind)(int), Sampling const& samplin
       }
     }
     std::vector<double> const field = read(kind(axis));
+    std::vector<double> sums(sampling.count());
     sampling.for_each([&](std::size_t place, Cell const& cell) {
-      double sum = 0;
       for (Cell const& corner : corners) {
         Cell const node{cell[0] + corner[0], cell[1] + corner[1], cell[2] + corner[2]};
-        if (lattice.domain().contains(node)) sum += field[lattice.offset(node)];
+        if (lattice.own().contains(node)) sums[place] += field[lattice.own_offset(node)];
       }
-      vectors[3 * place + axis] = static_cast<float>(sum / static_cast<double>(corners.size()));
     });
+    lattice.slabs().sum(sums);
+    for (std::size_t place = 0; place < sums.size(); ++place) {
+      vectors[3 * place + axis] = static_cast<float>(sums[place] / static_cast<double>(corners.size()));
+    }
   }
   return vectors;
 }
@@ -205,6 +208,9 @@ std::vector<fs::path> Views::snapshot_files() const {
 }
 
 void Views::write_geometry() const {
+  if (model_.lattice().slabs().size() > 1 && !geometry_files().empty()) {
+    return Views(Model(model_.scene), folder_ / stem_).write_geometry();
+  }
   for (GeometryView const& view : model_.scene.geometry_views) {
     Sampling const sampling(view, model_.lattice());
     view.edges ? write_edge_view(file_of(view), sampling.region(), model_)
@@ -229,6 +235,7 @@ void Views::watch(SurveyOptions& options) const {
       std::vector<float> const h = centred_field(magnetic, sampling, lattice, read);
       require(std::ranges::all_of(e, [](float value) { return std::isfinite(value); }), frame.snapshot->origin,
               ": the run went unstable: the fields are no longer finite");
+      if (!lattice.slabs().is_first()) continue;
       vtk::Notes notes = notes_on(model_, false);
       notes.time = sample * lattice.time_step;
       vtk::write_image(file_of(frame, trace), sampling.image(), {{"E-field", 3, e}, {"H-field", 3, h}}, notes);

@@ -263,17 +263,19 @@ void lay_arrays(PropertyArrays const& arrays, Voxels& voxels) {
   // Layered arrays have few values, and the engine is faster with few materials.
   constexpr std::size_t most_remembered = 4096;
   std::map<std::pair<double, double>, StrokeId> remembered;
-  std::vector<StrokeId> strokes(cells.count(), metal);
-  for (std::size_t n = 0; n < strokes.size(); ++n) {
-    std::pair const values(permittivity.values[n], arrays.conductivity ? conductivity.values[n] : 0.);
-    if (std::isinf(values.second)) continue;
+  Region const held = overlap(cells, lattice.held());
+  std::vector<StrokeId> strokes(held.count(), metal);
+  held.for_each([&](Cell const& cell) {
+    std::size_t const given = cells.index(cell), n = held.index(cell);
+    std::pair const values(permittivity.values[given], arrays.conductivity ? conductivity.values[given] : 0.);
+    if (std::isinf(values.second)) return;
     auto const known = remembered.size() < most_remembered ? remembered.find(values) : remembered.end();
     strokes[n] = known != remembered.end()
                      ? known->second
                      : voxels.add_stroke(voxels.add_variant(family, values.first, values.second), arrays.average);
     if (remembered.size() < most_remembered) remembered.emplace(values, strokes[n]);
-  }
-  voxels.paint(cells, [&](Cell const& cell) { return strokes[cells.index(cell)]; });
+  });
+  voxels.paint(held, [&](Cell const& cell) { return strokes[held.index(cell)]; });
 }
 
 void write_voxel_file(Voxels const& voxels, Region const& region, std::string const& title,

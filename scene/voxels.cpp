@@ -26,11 +26,11 @@ auto place_of(Voxels::Wire const& wire) { return std::pair(wire.component, wire.
 
 }  // namespace
 
+Voxels::Strokes::Strokes(Lattice const& lattice)
+    : strokes_(untouched_cells(lattice.held().count()), std::free), first_(lattice.offset(lattice.held().from)) {}
+
 Voxels::Voxels(Lattice const& lattice, bool average_all)
-    : lattice_(lattice),
-      cells_(untouched_cells(lattice.domain().count()), std::free),
-      buried_(untouched_cells(lattice.domain().count()), std::free),
-      average_all_(average_all) {
+    : lattice_(lattice), cells_(lattice), buried_(lattice), average_all_(average_all) {
   add_stroke(add_matter(free_space()), true);
   add_matter(perfect_conductor());
 }
@@ -76,7 +76,7 @@ void Voxels::set(std::size_t offset, StrokeId stroke) {
 
 void Voxels::fill(Region const& region, StrokeId stroke) {
   bool const may_bury = any_rigid_ && !strokes_[stroke].rigid;
-  lattice_.for_each_row(region, [&](Cell const& first, int length) {
+  lattice_.for_each_row(overlap(region, lattice_.held()), [&](Cell const& first, int length) {
     std::size_t const offset = lattice_.offset(first);
     if (may_bury) {
       for (int k = 0; k < length; ++k) set(offset + k, stroke);
@@ -89,7 +89,7 @@ void Voxels::fill(Region const& region, StrokeId stroke) {
 bool Voxels::paint(Region const& region, std::function<StrokeId(Cell const&)> const& stroke_at) {
   std::atomic<bool> painted = false;
   int const along = lattice_.model_axis(2);
-  lattice_.for_each_row(lattice_.clipped(region), [&](Cell const& first, int length) {
+  lattice_.for_each_row(overlap(region, lattice_.held()), [&](Cell const& first, int length) {
     std::size_t const offset = lattice_.offset(first);
     bool any = false;
     Cell cell = first;
@@ -105,7 +105,7 @@ bool Voxels::paint(Region const& region, std::function<StrokeId(Cell const&)> co
 
 void Voxels::add_wire(Component component, Cell node, MatterId matter) {
   if (lattice_.flat_axis >= 0) node[lattice_.flat_axis] = 0;
-  if (lattice_.domain().contains(node)) wires_.push_back({component, lattice_.offset(node), shape_, matter});
+  if (lattice_.held().contains(node)) wires_.push_back({component, lattice_.offset(node), shape_, matter});
 }
 
 void Voxels::finish() {
@@ -136,12 +136,12 @@ Voxels::Census Voxels::census() const {
   constexpr int run = 16;
   std::vector<std::atomic<bool>> painted(strokes_.size());
   std::atomic<std::size_t> varied = 0;
-  lattice_.for_each_row(lattice_.domain(), [&](Cell const& first, int length) {
+  lattice_.for_each_row(lattice_.held(), [&](Cell const& first, int length) {
     StrokeId const* const row = &cells_[lattice_.offset(first)];
     std::size_t varied_here = 0;
     for (int k = 0; k < length; k += run) {
       std::span const part(row + k, std::min(run, length - k));
-      if (row != cells_.get() && std::equal(part.begin(), part.end(), row + k - length)) continue;
+      if (first != lattice_.held().from && std::equal(part.begin(), part.end(), row + k - length)) continue;
       for (StrokeId const stroke : part) {
         if (!painted[stroke].load(std::memory_order_relaxed)) painted[stroke] = true;
       }
@@ -160,6 +160,22 @@ Voxels::Census Voxels::census() const {
     if (used[matter]) census.matters.push_back(matter);
   }
   return census;
+}
+
+std::vector<Substance> Voxels::substances_in_use() const {
+  std::vector<float> users(substances_.size());
+  for (MatterId const matter : census().matters) users[matters_[matter].substance] = 1;
+  lattice_.slabs().sum(users);
+  std::vector<Substance> used;
+  for (std::size_t n = 0; n < users.size(); ++n) {
+    if (users[n] > 0) used.push_back(substances_[n]);
+  }
+  return used;
+}
+
+bool Voxels::knows(Cell const& node) const {
+  int const axis = lattice_.model_axis(0), first = lattice_.held().from[axis];
+  return (first == 0 || node[axis] > first) && node[axis] < lattice_.held().to[axis];
 }
 
 std::span<Voxels::Wire const> Voxels::wires(Component component, std::size_t offset, std::size_t count) const {

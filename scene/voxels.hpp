@@ -3,6 +3,8 @@
 // A cell holds the last stroke that painted it. An edge of E lies between four cells, and a face of H between two.
 // It takes their mean, unless one of them is rigid or it carries a wire: then the last rigid stroke or wire that
 // touched it has it alone. Conductors, anisotropic materials and shapes that ask for no averaging are rigid.
+//
+// Only the cells of Lattice::held() are kept, and only those can be asked for.
 #pragma once
 
 #include <cstdint>
@@ -56,7 +58,7 @@ class Voxels {
 
   void fill(Region const& region, StrokeId stroke);
 
-  /// Gives each cell of the region, within the domain, its stroke_at(cell) unless that is `untouched`.
+  /// Gives each cell of the region, that is held, its stroke_at(cell) unless that is `untouched`.
   /// Returns whether any was painted.
   bool paint(Region const& region, std::function<StrokeId(Cell const&)> const& stroke_at);
 
@@ -76,6 +78,12 @@ class Voxels {
     std::size_t varied_cells = 0;   ///< in runs of 16 that are neither uniform nor the same as in the row before
   };
   [[nodiscard]] Census census() const;
+
+  /// What the matters in use are, or are variants of, in all slabs together.
+  [[nodiscard]] std::vector<Substance> substances_in_use() const;
+
+  /// Whether the cells around a node are held.
+  [[nodiscard]] bool knows(Cell const& node) const;
 
   /// What a cell is made of; for an anisotropic one, the mean of its axes.
   [[nodiscard]] MatterId matter(Cell const& cell) const { return stroke(lattice_.offset(cell)).body; }
@@ -110,7 +118,17 @@ class Voxels {
   };
 
   using Offsets = std::array<std::size_t, 4>;
-  using Strokes = std::unique_ptr<StrokeId[], decltype(&std::free)>;
+
+  /// Of the held cells, by their offset in the whole lattice.
+  class Strokes {
+   public:
+    explicit Strokes(Lattice const& lattice);
+    StrokeId& operator[](std::size_t offset) const { return strokes_[offset - first_]; }
+
+   private:
+    std::unique_ptr<StrokeId[], decltype(&std::free)> strokes_;
+    std::size_t first_;
+  };
 
   [[nodiscard]] Stroke const& stroke(std::size_t offset) const { return strokes_[cells_[offset]]; }
   [[nodiscard]] bool on_wall(Component component, Cell const& node) const;

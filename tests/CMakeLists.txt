@@ -14,16 +14,26 @@ undertow_configure(undertow_test_runtime)
 target_link_libraries(undertow_test_runtime PRIVATE undertow_core Kokkos::kokkos)
 target_compile_options(undertow_test_runtime PRIVATE -O0)
 
-# undertow_test(name SOURCES file... LIBRARIES target...) makes the program build/tests/<name>_tests.
+# What Open MPI needs to run more ranks than there are cores, perhaps as root.
+set(on_one_machine OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+                   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
+
+# undertow_test(name SOURCES file... LIBRARIES target... [RANKS count...]) makes the program build/tests/<name>_tests.
 function(undertow_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;RANKS")
   add_executable(${name}_tests ${test_SOURCES})
   undertow_configure(${name}_tests)
   set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE undertow_test_main undertow_test_runtime ${test_LIBRARIES})
   # Tests take longer to compile than to run.
   target_compile_options(${name}_tests PRIVATE -O1)
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  if(NOT test_RANKS)
+    add_test(NAME ${name} COMMAND ${name}_tests)
+  endif()
+  foreach(count ${test_RANKS})
+    add_test(NAME ${name}_${count} COMMAND ${MPIEXEC_EXECUTABLE} -n ${count} $<TARGET_FILE:${name}_tests>)
+    set_tests_properties(${name}_${count} PROPERTIES TIMEOUT 600 ENVIRONMENT "OMP_NUM_THREADS=1;${on_one_machine}")
+  endforeach()
 endfunction()
 
 add_subdirectory(propagators)

@@ -19,10 +19,11 @@ constexpr Colour black{0, 0, 0}, red{.85, .15, .1};
 /// In 3D, the plane across y in which the permittivity has changed most.
 int plane_to_show(Lattice const& lattice, int normal, InversionResult const& result) {
   std::vector<double> changes(lattice.cells[normal]);
-  lattice.domain().for_each([&](Cell const& cell) {
-    std::size_t const i = lattice.offset(cell);
+  lattice.own().for_each([&](Cell const& cell) {
+    std::size_t const i = lattice.own_offset(cell);
     changes[cell[normal]] += std::abs(result.earth.permittivity[i] - result.start.permittivity[i]);
   });
+  lattice.slabs().sum(changes);
   return static_cast<int>(std::ranges::max_element(changes) - changes.begin());
 }
 
@@ -45,11 +46,15 @@ Figure cell_figure(Lattice const& lattice, InversionResult const& result, std::v
   if (lattice.flat_axis < 0) figure.x.label += fmt::format(", at y = {:g} m", low[normal]);
   for (int column = 0; column < shown.size(u); ++column) {
     for (int row = shown.size(v) - 1; row >= 0; --row) {
-      std::size_t const i = lattice.offset(shifted(shifted(shown.from, u, column), v, row));
+      Cell const cell = shifted(shifted(shown.from, u, column), v, row);
+      float& value = figure.image.values.emplace_back();
+      if (!lattice.own().contains(cell)) continue;
+      std::size_t const i = lattice.own_offset(cell);
       bool const is_air = result.start.permittivity[i] == 1 && result.start.conductivity[i] == 0;
-      figure.image.values.push_back(is_air ? NAN : static_cast<float>(values[i] / unit));
+      value = is_air ? NAN : static_cast<float>(values[i] / unit);
     }
   }
+  lattice.slabs().sum(figure.image.values);
   for (Trace const& trace : result.observations.traces) {
     Vector const& source = result.observations.gathers[trace.gather][0].position;
     figure.overlays[0].points.push_back({source[u], source[v]});

@@ -8,6 +8,7 @@
 #include "apps/cli/model_input.hpp"
 #include "apps/cli/progress.hpp"
 #include "core/error.hpp"
+#include "imaging/inversion/slab_state.hpp"
 #include "scene/resume.hpp"
 #include "storage/formats/files.hpp"
 #include "storage/formats/trace_file.hpp"
@@ -43,7 +44,7 @@ void invert(Arguments const& arguments, Ranks const& ranks) {
   }
   scene::CheckedModel const checked = input.check();
   bool const speaks = checked.model.scene.messages && ranks.is_first();
-  if (speaks) std::cout << summary(checked) << summary(ranks) << std::flush;
+  if (speaks) std::cout << summary(checked) << summary(ranks, checked.model.lattice()) << std::flush;
 
   imaging::InversionResult result;
   {
@@ -54,12 +55,16 @@ void invert(Arguments const& arguments, Ranks const& ranks) {
     };
     imaging::InversionOptions options{input.device, state_file};
     if (ranks.is_first()) options = {input.device, state_file, say, warn, [&](double done) { progress.show(done); }};
-    result = imaging::invert(checked.model, options, ranks);
+    result = imaging::invert(checked.model, options, *input.teams.shots);
   }
-  if (!ranks.is_first()) return;
+  if (!input.teams.shots->is_first()) return;
   imaging::write_inversion(arguments.output, checked.model, result);
-  if (!arguments.plot.empty()) write_png(arguments.plot, inversion_figures(checked.model, result), 2);
-  fs::remove(state_file);
+  if (!arguments.plot.empty()) {
+    std::vector<Figure> const figures = inversion_figures(checked.model, result);
+    if (ranks.is_first()) write_png(arguments.plot, figures, 2);
+  }
+  input.teams.slabs->wait_for_all();
+  for (fs::path const& file : imaging::state_files(state_file, *input.teams.slabs)) fs::remove(file);
   if (!speaks) return;
   report_fit(result);
   fmt::print("Wrote       {}\n", arguments.output.string());
@@ -70,6 +75,7 @@ void invert(Arguments const& arguments, Ranks const& ranks) {
 Command invert_command() {
   auto const arguments = std::make_shared<Arguments>();
   std::vector<Option> options = arguments->options();
+  options.push_back(slabs_option(arguments->slabs));
   options[0].help = "A JSON job with an inversion";
   options.push_back({"-o,--output", &arguments->output, "The HDF5 file of the model", {}, true});
   options.push_back({"--plot", &arguments->plot, "Draw the model, the misfit and the data fit into this PNG file"});

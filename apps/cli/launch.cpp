@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "apps/cli/command.hpp"
+#ifdef UNDERTOW_MPI
 #include "core/mpi_ranks.hpp"
+#endif
 
 namespace undertow::cli {
 namespace {
@@ -49,10 +50,16 @@ void require_same_job(Ranks const& ranks, std::string_view job) {
   require(ranks.from_first(hash) == hash, "the ranks were given different jobs; ", way_out);
 }
 
-std::string summary(Ranks const& ranks) {
+Option slabs_option(int& count) {
+  return {"--slabs", &count, "Under mpirun, cut a 3D grid among this many ranks; further ranks share the shots"};
+}
+
+std::string summary(Ranks const& ranks, scene::Lattice const& lattice) {
   if (ranks.size() == 1) return {};
-  return fmt::format("Ranks       {}; the first has {} CPU thread{}\n", ranks.size(), host_threads(),
-                     host_threads() == 1 ? "" : "s");
+  int const slabs = lattice.slabs().size();
+  std::string const cut = fmt::format(", in {} slabs along {}", slabs, scene::axis_letter(lattice.model_axis(0)));
+  return fmt::format("Ranks       {}{}; the first has {} CPU thread{}\n", ranks.size(), slabs > 1 ? cut : "",
+                     host_threads(), host_threads() == 1 ? "" : "s");
 }
 
 }  // namespace undertow::cli

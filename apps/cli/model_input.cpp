@@ -24,6 +24,11 @@ int thread_count(ModelArguments const& arguments, scene::Scene const& scene, Ran
   return scene.threads < most ? scene.threads : 0;
 }
 
+Teams teams_for(ModelArguments const& arguments, Ranks const& ranks) {
+  require_same_job(ranks, std::to_string(arguments.slabs));
+  return {ranks, arguments.slabs};
+}
+
 void print_warnings(std::vector<std::string> const& warnings) {
   constexpr std::size_t most = 20;
   for (std::string const& warning : std::span(warnings).first(std::min(warnings.size(), most))) warn(warning);
@@ -43,6 +48,7 @@ ModelInput::ModelInput(ModelArguments const& arguments, Ranks const& ranks)
     : job(scene::read_job(arguments.file, checked_traces(arguments.traces))),
       first_scene(job.draw(0).scene),
       device(arguments.where.device()),
+      teams(teams_for(arguments, ranks)),
       ranks_(ranks),
       runtime_(start_runtime(ranks, thread_count(arguments, first_scene, ranks))) {
   if (ranks.size() > 1) require_same_job(ranks, job.text + scene::job_text(first_scene, "."));
@@ -50,8 +56,10 @@ ModelInput::ModelInput(ModelArguments const& arguments, Ranks const& ranks)
 
 scene::CheckedModel ModelInput::check() {
   std::vector<std::string> warnings;
+  require(!first_scene.dataset || teams.slabs->size() == 1, first_scene.origin,
+          ": is a data set, whose scenes are shared whole; --slabs cuts the grid of a scan or an inversion");
   if (first_scene.dataset) warnings = scene::check_dataset(job, device, ranks_);
-  scene::CheckedModel checked = scene::build_and_check(first_scene, device);
+  scene::CheckedModel checked = scene::build_and_check(first_scene, device, *teams.slabs);
   if (ranks_.is_first()) print_warnings(first_scene.dataset ? warnings : checked.model.scene.warnings);
   return checked;
 }

@@ -13,7 +13,7 @@ struct ModelArguments {
   std::filesystem::path file;
   std::optional<int> traces;
   DeviceInput where;
-  int threads = 0;
+  int threads = 0, slabs = 1;
 
   std::vector<Option> options();
 };
@@ -26,6 +26,7 @@ class ModelInput {
   scene::Job job;
   scene::Scene first_scene;
   Device device;
+  Teams teams;
 
   /// Builds the model, or a data set's first, and prints the warnings. Every scene of a data set is checked.
   [[nodiscard]] scene::CheckedModel check();

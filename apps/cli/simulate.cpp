@@ -46,7 +46,7 @@ scene::Effort run_scan(scene::Model const& model, scene::SurveyOptions const& op
   scene::Effort effort;
   Grid const grid = scene::make_grid(model.scene, model.lattice(), &model.voxels);
   std::vector<scene::Scan> const scans = scene::run_survey({&model, 1}, grid, options, effort, ranks);
-  if (!ranks.is_first()) return effort;
+  if (!ranks.is_first() || !model.lattice().slabs().is_first()) return effort;
   scene::write_scan(output, model, scans[0]);
   if (!plot.empty()) write_png(plot, scan_figure(model, scans[0]));
   return effort;
@@ -80,11 +80,11 @@ void simulate(Arguments const& arguments, Ranks const& ranks) {
   bool const speaks = model.scene.messages && ranks.is_first();
   if (ranks.is_first()) {
     prepare_outputs(outputs, views, arguments, inputs);
-    if (speaks) std::cout << summary(checked) << summary(ranks) << std::flush;
+    if (speaks) std::cout << summary(checked) << summary(ranks, model.lattice()) << std::flush;
     views.write_geometry();
   }
   if (arguments.geometry_only) return;
-  ranks.wait_for_first();  // it has made the folders of the snapshots
+  ranks.wait_for_all();  // the first has made the folders of the snapshots
 
   scene::DatasetRun run;
   {
@@ -93,7 +93,7 @@ void simulate(Arguments const& arguments, Ranks const& ranks) {
     if (ranks.is_first()) options.progress = [&](double done) { progress.show(done); };
     views.watch(options);
     run = is_dataset ? scene::run_dataset(input.job, output, options, ranks)
-                     : scene::DatasetRun{0, run_scan(model, options, output, arguments.plot, ranks)};
+                     : scene::DatasetRun{0, run_scan(model, options, output, arguments.plot, *input.teams.shots)};
   }
   scene::Effort const effort = joint_effort(run.effort, ranks);
   if (!speaks) return;
@@ -108,6 +108,7 @@ void simulate(Arguments const& arguments, Ranks const& ranks) {
 Command simulate_command() {
   auto const arguments = std::make_shared<Arguments>();
   std::vector<Option> options = arguments->options();
+  options.push_back(slabs_option(arguments->slabs));
   options.push_back(
       {"-o,--output", &arguments->output, "The HDF5 file of traces; by default the model's name with .h5"});
   options.push_back({"--plot", &arguments->plot, "Draw the traces into this PNG file"});

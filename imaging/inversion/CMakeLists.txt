@@ -5,8 +5,8 @@ undertow_library(optimisers optimisers.cpp)
 target_link_libraries(undertow_optimisers PUBLIC undertow_core PRIVATE undertow_vector_algebra)
 
 set(sample_sources data_misfit.cpp eikonal.cpp illumination.cpp modeller.cpp observations.cpp picking.cpp unknowns.cpp)
-set(setup_sources geometry_table.cpp inversion.cpp inversion_file.cpp recordings.cpp setting.cpp state.cpp
-                  tomography.cpp wavelet.cpp)
+set(setup_sources geometry_table.cpp inversion.cpp inversion_file.cpp recordings.cpp setting.cpp slab_state.cpp
+                  state.cpp tomography.cpp wavelet.cpp)
 undertow_library(inversion ${sample_sources} ${setup_sources})
 target_link_libraries(undertow_inversion
   PUBLIC undertow_scene undertow_profiles undertow_optimisers

@@ -19,7 +19,7 @@ std::vector<double> illumination_factors(Setting const& setting, Observations co
   for (std::size_t const n : spread_traces(all.size(), most_receivers)) receivers.push_back(all[n]);
 
   // For the receivers, spreading alone is taken.
-  lattice.for_each_row(lattice.domain(), [&](Cell const& first, int length) {
+  lattice.for_each_row(lattice.own(), [&](Cell const& first, int length) {
     for (int k = 0; k < length; ++k) {
       scene::Vector const place = lattice.position(scene::shifted(first, lattice.model_axis(2), k));
       double heard = 0;
@@ -28,7 +28,7 @@ std::vector<double> illumination_factors(Setting const& setting, Observations co
         for (int axis = 0; axis < 3; ++axis) square += (place[axis] - receiver[axis]) * (place[axis] - receiver[axis]);
         heard += 1 / (lattice.flat_axis < 0 ? square : std::sqrt(square));
       }
-      illumination[lattice.offset(first) + k] *= heard;
+      illumination[lattice.own_offset(first) + k] *= heard;
     }
   });
   // Cells in the dark would take up noise.

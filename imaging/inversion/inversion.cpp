@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "imaging/inversion/illumination.hpp"
-#include "imaging/inversion/state.hpp"
+#include "imaging/inversion/slab_state.hpp"
 #include "imaging/inversion/tomography.hpp"
 #include "imaging/inversion/waveform_objective.hpp"
 #include "imaging/inversion/wavelet.hpp"
@@ -47,7 +47,7 @@ class Inverter {
       : setting_(model, ranks),
         plan_(setting_.plan),
         options_(options),
-        file_(options.state_file, fingerprint_of(model.scene, options.state_file)),
+        file_(options.state_file, fingerprint_of(model.scene, options.state_file), setting_),
         budget_(memory_budget(setting_, options.device)),
         all_(observe(setting_, options.device)) {}
 
@@ -87,11 +87,7 @@ class Inverter {
   }
 
   void begin() {
-    std::optional<InversionState> saved = file_.load();
-    double const done = saved ? static_cast<double>(saved->misfits.size()) : 0;
-    require(setting_.ranks.from_first(done) == done, options_.state_file.string(),
-            ": is not the same for all ranks; the output must be in a folder that they share");
-    if (saved) {
+    if (std::optional<InversionState> saved = file_.load()) {
       state_ = std::move(*saved);
       return say("Resumed     after {} iterations", state_.misfits.size() - state_.stages.back() - 1);
     }
@@ -125,7 +121,7 @@ class Inverter {
 
   [[nodiscard]] std::unique_ptr<Modeller> modeller_of(Observations const& observations, int sampling) const {
     return make_modeller(setting_, observations, options_.device,
-                         {budget_, sampling, false, [this](double) { poll(); }});
+                         {budget_, sampling, false, [this](double) { poll(); }, {&setting_.slabs}});
   }
 
   void note_iteration(int stage) {
@@ -133,7 +129,7 @@ class Inverter {
     state_.stages.push_back(stage);
     require(std::isfinite(state_.search.value), plan_.origin, ": the misfit is not a finite number; the traces or the ",
             "wavelet are too large for ", name(setting_.model.scene.precision), " precision");
-    if (setting_.ranks.is_first()) file_.save(state_);
+    file_.save(state_);
   }
 
   /// Replaces the wavelets, here and in the modeller, if an estimate fits better. Returns the traces of the better.
@@ -243,7 +239,7 @@ class Inverter {
   Setting setting_;
   InversionPlan const& plan_;
   InversionOptions const& options_;
-  StateFile file_;
+  SlabState file_;
   std::size_t budget_;
   Observations all_, fitted_;
   InversionState state_;

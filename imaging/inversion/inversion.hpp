@@ -41,10 +41,12 @@ struct InversionResult {
 };
 
 /// The model's scene has the plan, and is the start. Needs a running Runtime. The ranks share the shots, and all
-/// get the result. All of them read the state's file, and the first writes it.
+/// get the result. All of them read the state's file, and the first writes it. Where the model is in slabs, `ranks` are
+/// those that have the same slab, and the result has its own cells.
 InversionResult invert(scene::Model const& model, InversionOptions const& options, Ranks const& ranks = Ranks::alone());
 
-/// Arrays of cells as [x][y][z] without a flat axis, which is how a job reads them.
+/// Arrays of cells as [x][y][z] without a flat axis, which is how a job reads them. All slabs call it, and the first
+/// writes.
 void write_inversion(std::filesystem::path const& file, scene::Model const& model, InversionResult const& result);
 
 }  // namespace undertow::imaging

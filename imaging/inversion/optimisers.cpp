@@ -31,6 +31,14 @@ class Subspace {
     }
   }
 
+  /// Over the variables of all ranks.
+  [[nodiscard]] double dot(Vector const& a, Vector const& b) const {
+    return objective_.ranks().total(imaging::dot(a, b));
+  }
+  [[nodiscard]] double largest_magnitude(Vector const& a) const {
+    return objective_.ranks().most(imaging::largest_magnitude(a));
+  }
+
   [[nodiscard]] Vector projected(Vector vector) const {
     multiply(free_, vector);
     return vector;
@@ -80,7 +88,7 @@ std::optional<Search> search_line(Objective& objective, Bounds const& bounds, Se
     combine(length, direction, 1, x);
     for (std::size_t i = 0; i < x.size(); ++i) x[i] = std::clamp(x[i], bounds.lower[i], bounds.upper[i]);
     Vector const step = difference(x, from.x);
-    double const expected = dot(from.gradient, step);
+    double const expected = objective.ranks().total(dot(from.gradient, step));
     if (!(expected < 0)) {
       if (best) break;
       length /= 4;  // the bounds have turned the path uphill
@@ -88,7 +96,7 @@ std::optional<Search> search_line(Objective& objective, Bounds const& bounds, Se
     }
     Search next = begin_search(objective, std::move(x));
     if (next.value < std::min(from.value + enough_decrease * expected, best ? best->value : from.value)) {
-      bool const go_on = length >= 1 && dot(next.gradient, step) < still_steep * expected;
+      bool const go_on = length >= 1 && objective.ranks().total(dot(next.gradient, step)) < still_steep * expected;
       best = std::move(next);
       if (!go_on) break;
       length *= 4;
@@ -108,18 +116,19 @@ Vector lbfgs_direction(Subspace const& subspace, Search const& search, double fi
   auto const change = [&](auto pair) -> Vector const& { return search.memory[2 * pair + 1]; };
   Vector shares(pairs), bends(pairs), rest = subspace.projected(search.gradient);
   for (auto pair = pairs - 1; pair >= 0; --pair) {
-    bends[pair] = dot(step(pair), change(pair));
-    shares[pair] = dot(step(pair), rest) / bends[pair];
+    bends[pair] = subspace.dot(step(pair), change(pair));
+    shares[pair] = subspace.dot(step(pair), rest) / bends[pair];
     combine(-shares[pair], change(pair), 1, rest);
   }
   rest = subspace.preconditioned(std::move(rest));
-  double const scale = pairs > 0 ? bends.back() / dot(change(pairs - 1), subspace.preconditioned(change(pairs - 1)))
-                                 : first_step / largest_magnitude(rest);
+  double const scale = pairs > 0
+                           ? bends.back() / subspace.dot(change(pairs - 1), subspace.preconditioned(change(pairs - 1)))
+                           : first_step / subspace.largest_magnitude(rest);
   Vector direction(rest.size());
   if (!std::isfinite(scale)) return direction;
   combine(-scale, rest, 0, direction);
   for (int pair = 0; pair < pairs; ++pair) {
-    combine(-shares[pair] - dot(change(pair), direction) / bends[pair], step(pair), 1, direction);
+    combine(-shares[pair] - subspace.dot(change(pair), direction) / bends[pair], step(pair), 1, direction);
   }
   return subspace.projected(std::move(direction));
 }
@@ -149,7 +158,7 @@ bool lbfgs_step(Objective& objective, Bounds const& bounds, Search& search, Sear
   }
   Vector step = difference(next->x, search.x), change = subspace.projected(difference(next->gradient, search.gradient));
   next->memory = std::move(search.memory);
-  if (dot(step, change) > 0) {
+  if (subspace.dot(step, change) > 0) {
     next->memory.push_back(std::move(step));
     next->memory.push_back(std::move(change));
   }

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "core/ranks.hpp"
+
 namespace undertow::imaging {
 
 class Objective {
@@ -20,6 +22,9 @@ class Objective {
 
   /// Multiplies by a symmetric positive definite guess at the inverse Hessian. Its scale does not matter.
   virtual void precondition(std::span<double> /*vector*/) {}
+
+  /// Those that each have a part of the variables. All get the value of the whole, and take each step together.
+  [[nodiscard]] virtual Ranks const& ranks() const { return Ranks::alone(); }
 };
 
 /// Equal bounds fix a variable.

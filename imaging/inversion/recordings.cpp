@@ -49,7 +49,7 @@ Recordings job_layout(Setting const& setting, Scan const& scan) {
 Recordings simulate(Setting const& setting, SyntheticData const& data, Device device) {
   Scene truth = setting.model.scene;
   truth.shapes.insert(truth.shapes.end(), data.shapes.begin(), data.shapes.end());
-  CheckedModel const checked = build_and_check(std::move(truth), device);
+  CheckedModel const checked = build_and_check(std::move(truth), device, setting.slabs);
   Effort effort;
   SurveyOptions const options{device, checked.memory.per_shot * ranks_on_device(setting.ranks, device)};
   Scan scan = run_survey({&checked.model, 1}, setting.grid, options, effort, setting.ranks)[0];

@@ -72,8 +72,7 @@ void check_scales(InversionPlan const& plan, Pulse const& pulse, double window) 
 /// Returns whether any material is magnetic, and lists the relaxation times.
 bool survey_materials(Model const& model, std::vector<double>& times) {
   bool magnetic = false;
-  for (MatterId const matter : model.voxels.census().matters) {
-    Substance const substance = model.voxels.substance(matter);
+  for (Substance const& substance : model.voxels.substances_in_use()) {
     require(!substance.perfect_conductor && substance.lorentz.empty() && substance.drude.empty() &&
                 substance.magnetic_loss == 0,
             model.scene.origin, ": the starting model holds '", substance.name,
@@ -88,13 +87,13 @@ bool survey_materials(Model const& model, std::vector<double>& times) {
 
 void read_cells(Setting& setting) {
   Voxels const& voxels = setting.model.voxels;
-  std::size_t const cells = setting.lattice.domain().count();
+  std::size_t const cells = setting.lattice.own().count();
   std::vector<double>& times = setting.relaxation_times;
   if (survey_materials(setting.model, times)) setting.permeability.resize(cells);
   setting.debye_strength.resize(times.size() * cells);
   setting.start = {std::vector<double>(cells), std::vector<double>(cells)};
-  setting.lattice.domain().for_each([&](Cell const& cell) {
-    std::size_t const i = setting.lattice.offset(cell);
+  setting.lattice.own().for_each([&](Cell const& cell) {
+    std::size_t const i = setting.lattice.own_offset(cell);
     setting.start.permittivity[i] = voxels.permittivity(cell);
     setting.start.conductivity[i] = voxels.conductivity(cell);
     if (!setting.permeability.empty()) setting.permeability[i] = voxels.permeability(cell);
@@ -107,13 +106,13 @@ void read_cells(Setting& setting) {
 
 std::vector<bool> held_cells(Setting const& setting) {
   Lattice const& lattice = setting.lattice;
-  std::vector<bool> held(lattice.domain().count());
+  std::vector<bool> held(lattice.own().count());
   for (std::size_t i = 0; i < held.size(); ++i) {
     held[i] = setting.start.permittivity[i] == 1 && setting.start.conductivity[i] == 0;
   }
   for (Span const& box : setting.plan.fixed) {
-    lattice.solid_region(box, setting.plan.origin + ".fixed").for_each([&](Cell const& cell) {
-      held[lattice.offset(cell)] = true;
+    overlap(lattice.solid_region(box, setting.plan.origin + ".fixed"), lattice.own()).for_each([&](Cell const& cell) {
+      held[lattice.own_offset(cell)] = true;
     });
   }
   if (!setting.plan.mask) return held;
@@ -121,8 +120,8 @@ std::vector<bool> held_cells(Setting const& setting) {
   require(std::ranges::equal(mask.extents, lattice.cells, {}, [](std::size_t n) { return int(n); }),
           setting.plan.mask->file.string(), ": the mask must have the ",
           fmt::format("{}", fmt::join(lattice.cells, " x ")), " cells of the domain");
-  lattice.domain().for_each([&](Cell const& cell) {
-    if (mask.values[lattice.domain().index(cell)] == 0) held[lattice.offset(cell)] = true;
+  lattice.own().for_each([&](Cell const& cell) {
+    if (mask.values[lattice.domain().index(cell)] == 0) held[lattice.own_offset(cell)] = true;
   });
   return held;
 }
@@ -132,8 +131,8 @@ void check_start(Setting const& setting, char const* name, std::vector<double> c
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (!setting.free[i] || (values[i] >= bounds[0] && values[i] <= bounds[1])) continue;
     fail(fmt::format("{}: the {} starts at {:g} at ({:g}) m, outside its bounds of {:g} to {:g}", setting.plan.origin,
-                     name, values[i], fmt::join(setting.lattice.position(setting.lattice.cell_at(i)), ", "), bounds[0],
-                     bounds[1]));
+                     name, values[i], fmt::join(setting.lattice.position(setting.lattice.own_cell_at(i)), ", "),
+                     bounds[0], bounds[1]));
   }
 }
 
@@ -141,6 +140,7 @@ void check_start(Setting const& setting, char const* name, std::vector<double> c
 
 Setting::Setting(Model const& built, Ranks const& sharing)
     : ranks(sharing),
+      slabs(built.lattice().slabs()),
       model(built),
       lattice(built.lattice()),
       plan(plan_of(built.scene)),
@@ -149,14 +149,16 @@ Setting::Setting(Model const& built, Ranks const& sharing)
       permittivity_bounds(plan.permittivity.bounds.value_or(std::array{1., 81.})),
       conductivity_bounds(plan.conductivity.bounds.value_or(std::array{0., 1.})) {
   check_scales(plan, pulse, steps() * lattice.time_step);
+  require(!plan.traveltime_start || slabs.size() == 1, plan.origin,
+          ": traveltimes need the whole grid; fit them on coarser cells without slabs, and start from that model");
   read_cells(*this);
   held = held_cells(*this);
   free.resize(held.size());
-  CellRange const inside = interior(grid);
-  lattice.domain().for_each([&](Cell const& cell) {
-    free[lattice.offset(cell)] = !held[lattice.offset(cell)] && inside.contains(lattice.engine_cell(cell));
+  auto const inside = interior(grid);
+  lattice.own().for_each([&](Cell const& cell) {
+    free[lattice.own_offset(cell)] = !held[lattice.own_offset(cell)] && inside.contains(lattice.engine_cell(cell));
   });
-  require(std::ranges::count(free, true) > 0, plan.origin,
+  require(slabs.any(std::ranges::count(free, true) > 0), plan.origin,
           ": no cell is free to change; air and the PML stay as they are, so the job's shapes must lay a ground");
   if (plan.conductivity.free) check_start(*this, "conductivity", start.conductivity, conductivity_bounds);
   if (!plan.permittivity.free) return;
@@ -172,7 +174,8 @@ double Setting::mean(std::vector<double> const& values) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (free[i]) sum += values[i], ++count;
   }
-  return sum / count;
+  sum = slabs.total(sum);
+  return sum / slabs.total(count);
 }
 
 double Setting::velocity(Earth const& earth) const { return light_speed / std::sqrt(mean(earth.permittivity)); }

@@ -1,4 +1,5 @@
-// What an inversion takes from its job's scene. Arrays of cells are laid out as Lattice::offset says.
+// What an inversion takes from its job's scene. Arrays of cells are laid out as Lattice::own_offset says: of
+// several slabs, each has only its own.
 #pragma once
 
 #include "core/ranks.hpp"
@@ -26,11 +27,12 @@ struct Setting {
   [[nodiscard]] std::size_t cells() const { return free.size(); }
   [[nodiscard]] int steps() const { return lattice.samples - 1; }
 
-  /// Over the free cells.
+  /// Over the free cells of all slabs.
   [[nodiscard]] double mean(std::vector<double> const& values) const;
   [[nodiscard]] double velocity(Earth const& earth) const;
 
   Ranks const& ranks;  ///< share the shots; each does all the rest, and comes to the same numbers
+  Ranks const& slabs;
   scene::Model const& model;
   scene::Lattice const& lattice;
   scene::InversionPlan const& plan;

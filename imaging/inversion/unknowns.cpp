@@ -6,8 +6,20 @@
 
 #include "core/constants.hpp"
 #include "core/runtime.hpp"
+#include "core/slab.hpp"
 
 namespace undertow::imaging {
+namespace {
+
+void sweep_up(std::span<double> v, std::size_t step, double decay) {
+  for (std::size_t i = step; i < v.size(); ++i) v[i] += decay * v[i - step];
+}
+
+void sweep_down(std::span<double> v, std::size_t step, double decay) {
+  for (std::size_t i = v.size() - step; i-- > 0;) v[i] += decay * v[i + step];
+}
+
+}  // namespace
 
 Unknowns::Unknowns(Setting const& setting, Earth start, scene::Unknown const& permittivity,
                    scene::Unknown const& conductivity)
@@ -65,36 +77,66 @@ std::size_t Unknowns::stride(int axis) const {
 }
 
 double Unknowns::penalise(Values x, Values direction, std::span<double> sum) const {
-  constexpr double rounding = 0.01;  // of the total variation's corner
-  std::vector<bool> const& free = setting_.free;
   double value = 0;
   for (std::size_t p = 0; p < properties_.size(); ++p) {
     scene::Unknown const& plan = properties_[p].plan;
     if (plan.smoothness == 0 && plan.total_variation == 0) continue;
-    double const share = 1. / static_cast<double>(std::ranges::count(free, true));
-    for (std::size_t cell = 0, i = p * free.size(); cell < free.size(); ++cell, ++i) {
-      if (!free[cell]) continue;
-      // Slopes are per wavelength, and between free cells alone.
-      std::array<double, 3> factors{};
-      double square = 0;
-      for (int axis = 0; axis < 3; ++axis) {
-        Axis const& along = setting_.grid.axes[axis];
-        if (int(cell / stride(axis) % along.cells) + 1 == along.cells || !free[cell + stride(axis)]) continue;
-        factors[axis] = std::pow(wavelength_ / along.spacing, 2);
-        square += factors[axis] * std::pow(x[i + stride(axis)] - x[i], 2);
-      }
-      double const length = std::sqrt(square + rounding * rounding);
-      value += share * (plan.smoothness * square + plan.total_variation * (length - rounding));
-      for (int axis = 0; axis < 3; ++axis) {
-        if (factors[axis] == 0) continue;
-        double const flow = share * (2 * plan.smoothness + plan.total_variation / length) * factors[axis] *
-                            (direction[i + stride(axis)] - direction[i]);
-        sum[i + stride(axis)] += flow;
-        sum[i] -= flow;
-      }
-    }
+    auto const part = [&](auto all) { return all.subspan(p * setting_.cells(), setting_.cells()); };
+    value += penalise(plan, part(x), part(direction), part(sum));
   }
   return value;
+}
+
+double Unknowns::penalise(scene::Unknown const& plan, Values own_x, Values own_direction, std::span<double> sum) const {
+  constexpr double rounding = 0.01;  // of the total variation's corner
+  std::vector<char> const own_free(setting_.free.begin(), setting_.free.end());
+  std::vector<char> const free = with_neighbours<char>(slabs(), own_free, stride(0));
+  std::vector<double> const x = with_neighbours(slabs(), own_x, stride(0));
+  std::vector<double> const direction = with_neighbours(slabs(), own_direction, stride(0));
+  std::size_t const first = slabs().is_first() ? 0 : stride(0), end = first + sum.size();
+  double const share = 1 / slabs().total(static_cast<double>(std::ranges::count(own_free, 1)));
+  double value = 0;
+  for (std::size_t i = 0; i < end; ++i) {
+    if (free[i] == 0) continue;
+    // Slopes are per wavelength, and between free cells alone.
+    std::array<double, 3> factors{};
+    double square = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      Axis const& along = setting_.grid.axes[axis];
+      std::size_t const next = i + stride(axis);
+      bool const is_last = axis == 0 ? next >= free.size() : next / stride(axis) % along.cells == 0;
+      if (is_last || free[next] == 0) continue;
+      factors[axis] = std::pow(wavelength_ / along.spacing, 2);
+      square += factors[axis] * std::pow(x[next] - x[i], 2);
+    }
+    double const length = std::sqrt(square + rounding * rounding);
+    if (i >= first) value += share * (plan.smoothness * square + plan.total_variation * (length - rounding));
+    for (int axis = 0; axis < 3; ++axis) {
+      if (factors[axis] == 0) continue;
+      std::size_t const next = i + stride(axis);
+      double const flow = share * (2 * plan.smoothness + plan.total_variation / length) * factors[axis] *
+                          (direction[next] - direction[i]);
+      if (next >= first && next < end) sum[next - first] += flow;
+      if (i >= first) sum[i - first] -= flow;
+    }
+  }
+  return slabs().total(value);
+}
+
+/// Along axis 0. Each slab takes up the sweep from the last plane of the one before.
+void Unknowns::smooth_across_slabs(std::span<double> v, double decay) const {
+  std::size_t const plane = stride(0), last = v.size() - plane;
+  for (int const from : {0, 1}) {
+    std::span<double> const entry = v.subspan(from * last, plane), exit = v.subspan((1 - from) * last, plane);
+    std::vector<double> carried(plane);
+    std::array<Parcels, 2> receipt, dispatch;
+    receipt[from].in = std::as_writable_bytes(std::span(carried));
+    dispatch[1 - from].out = std::as_bytes(exit);
+    slabs().trade(receipt);
+    for (std::size_t i = 0; i < plane; ++i) entry[i] += decay * carried[i];
+    (from == 0 ? sweep_up : sweep_down)(v, plane, decay);
+    slabs().trade(dispatch);
+  }
 }
 
 /// A decaying exponential up and down each axis, which is symmetric and positive definite.
@@ -103,11 +145,15 @@ void Unknowns::smooth(std::span<double> values, double reach) const {
     Axis const& along = setting_.grid.axes[axis];
     if (along.cells == 1) continue;
     double const decay = std::exp(-along.spacing / reach);
-    std::size_t const step = stride(axis), slab = step * along.cells;
-    for_each_on_host("undertow::inversion::smooth", values.size() / slab, [&](std::size_t n) {
-      std::span<double> const v = values.subspan(n * slab, slab);
-      for (std::size_t i = step; i < slab; ++i) v[i] += decay * v[i - step];
-      for (std::size_t i = slab - step; i-- > 0;) v[i] += decay * v[i + step];
+    std::size_t const run = axis == 0 ? setting_.cells() : stride(axis) * along.cells;
+    if (axis == 0) {
+      for (std::size_t first = 0; first < values.size(); first += run)
+        smooth_across_slabs(values.subspan(first, run), decay);
+      continue;
+    }
+    for_each_on_host("undertow::inversion::smooth", values.size() / run, [&](std::size_t n) {
+      sweep_up(values.subspan(n * run, run), stride(axis), decay);
+      sweep_down(values.subspan(n * run, run), stride(axis), decay);
     });
   }
 }

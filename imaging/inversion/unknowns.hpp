@@ -16,6 +16,7 @@ class Unknowns {
 
   [[nodiscard]] std::size_t size() const { return bounds_.lower.size(); }
   [[nodiscard]] Bounds const& bounds() const { return bounds_; }
+  [[nodiscard]] Ranks const& slabs() const { return setting_.slabs; }
   [[nodiscard]] double wavelength() const { return wavelength_; }
 
   /// Within the bounds, whatever x is.
@@ -41,6 +42,8 @@ class Unknowns {
   };
 
   [[nodiscard]] std::size_t stride(int axis) const;
+  double penalise(scene::Unknown const& plan, Values x, Values direction, std::span<double> sum) const;
+  void smooth_across_slabs(std::span<double> values, double decay) const;
   void smooth(std::span<double> values, double reach) const;
 
   Setting const& setting_;

@@ -24,6 +24,8 @@ class WaveformObjective final : public Objective {
 
   void precondition(std::span<double> vector) override { unknowns_.precondition(vector, smoothing_, factors); }
 
+  [[nodiscard]] Ranks const& ranks() const override { return unknowns_.slabs(); }
+
   std::vector<double>* illumination = nullptr;  ///< where evaluations put the sources' illumination, if anywhere
   std::span<double const> factors;              ///< of the cells, for the preconditioner
 

@@ -80,10 +80,10 @@ template <class Space, class Real>
 class Antennas {
  public:
   /// Signals are multiplied by `scale` on their way in and on their way out.
-  Antennas(Space const& space, Survey const& survey, std::vector<Antenna> const& antennas, std::string const& kind,
-           double scale)
+  Antennas(Space const& space, Survey const& survey, Slab const& slab, std::vector<Antenna> const& antennas,
+           std::string const& kind, double scale)
       : executor_{space, workspace_},
-        table_(survey, antennas, kind),
+        table_(survey, slab, antennas, kind),
         steps_(survey.steps),
         scale_(scale),
         by_antenna_(upload(kind + "_by_antenna", table_.by_antenna)),

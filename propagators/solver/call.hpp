@@ -1,6 +1,8 @@
 // Carries out a request, batch by batch.
 #pragma once
 
+#include <optional>
+
 #include "propagators/solver/footprint.hpp"
 
 namespace undertow {
@@ -15,27 +17,29 @@ class SolverCall {
   SolverCall(Equipment<Schedule>& equipment, Request<Real> request, int widest)
       : equipment_(equipment),
         survey_(equipment.survey),
+        slab_(equipment.slab),
         request_(std::move(request)),
         footprint_{equipment, request_},
         plan_(plan(widest)),
         executor_{equipment.space, equipment.shared},
-        staging_(executor_),
-        ground_(stage_ground(executor_, survey_, request_, footprint_.poles())),
+        staging_(executor_, slab_),
+        ground_(stage_ground(executor_, survey_, slab_, request_, footprint_.poles())),
         laid_(
             lay_ground<block>(executor_, equipment.geometry, ground_, footprint_.pass(), request_.forward_parts == 2)),
         wavelets_{staging_.read("wavelets", request_.model.wavelets),
                   staging_.read("direction_wavelets", request_.direction.wavelets)},
-        forward_(equipment.space, equipment.forward, survey_, laid_, Sense::forward, request_.forward_parts),
-        backward_(equipment.space, equipment.backward, survey_, laid_, Sense::backward, request_.backward_parts),
-        pacer_(equipment.options.progress, (request_.backward_parts > 0 ? 2. : 1.) * survey_.steps + recomputed_steps(),
-               survey_.shots()) {
+        forward_(equipment.space, equipment.forward, survey_, slab_, laid_, Sense::forward, request_.forward_parts),
+        backward_(equipment.space, equipment.backward, survey_, slab_, laid_, Sense::backward, request_.backward_parts),
+        pacer_(equipment.options.progress, steps_per_shot(), survey_.shots()) {
     least_of(equipment.space, "wavelets", wavelets_[0], request_.model.wavelets.size(), Real{});
     equipment.sources.take_gains(ground_);
     equipment.receivers.take_gains(ground_);
   }
 
   [[nodiscard]] SolverPlan summary() const {
-    return {plan_.width, plan_.reversal.segments, recomputed_steps(), plan_.bytes};
+    return {plan_.width, plan_.reversal.segments, recomputed_steps(),
+            plan_.bytes + std::max(kept_batches() - 1, 0) * plan_.reversal.stack,
+            std::min(kept_batches() * batch_width(), survey_.shots())};
   }
 
   void run() {
@@ -49,19 +53,21 @@ class SolverCall {
     }
     wavelet_gradient_ = staging_.room("wavelet_gradient", request_.gradient.wavelets);
 
-    // A GPU is best served by even batches, and a CPU by a shot for each thread.
-    int const shots = survey_.shots();
-    int const width = is_gpu<Space> ? ceil_div(shots, ceil_div(shots, plan_.width)) : plan_.width;
-    for (int first = 0; first < shots; first += width) run_batch({first, std::min(width, shots - first)}, imaging);
+    int const shots = survey_.shots(), width = batch_width();
+    for (int first = 0; first < shots; first += width) {
+      run_batch({first, std::min(width, shots - first)}, first / width, imaging);
+    }
 
-    staging_.deliver(wavelet_gradient_, request_.gradient.wavelets);
-    if (imaging.parts > 0) gather(imaging);
+    if (request_.half != Half::first) {
+      if (wavelet_gradient_ != nullptr) staging_.deliver_sum(wavelet_gradient_, request_.gradient.wavelets);
+      if (imaging.parts > 0) gather(imaging);
+    }
     equipment_.space.fence();
   }
 
   void start(ShotRange shots) {
     constexpr std::int64_t whole_rounds = 48, cells_per_run = is_gpu<Space> ? 5e9 : 2e8;
-    pacer_.begin_batch(shots.count, round_up(1 + cells_per_run / (survey_.grid.cells() * shots.count), whole_rounds));
+    pacer_.begin_batch(shots.count, round_up(1 + cells_per_run / (slab_.grid.cells() * shots.count), whole_rounds));
     std::array<Real const*, 2> signals = wavelets_;
     for (Real const*& signal : signals) signal = of_sources(signal, shots);
     bool const records = !request_.misfit.traces.empty() || !request_.misfit.tangents.empty();
@@ -79,26 +85,54 @@ class SolverCall {
     Scheme const scheme = survey_.grid.scheme;
     require(has_field(scheme, field), "the scheme ", name(scheme), " has no ", is_electric(field) ? 'E' : 'H',
             " along axis ", axis_of(field));
-    check_array(values, "the array for the field", survey_.grid.cells(), "cells", device_of<Space>);
-    CopyCells<Real, block, Copy::out> copy{forward_.background().fields(), Strides::dense(survey_.grid)};
-    Real* const room = copy.arrays[field_index(scheme, field)] = staging_.room("field", values);
+    check_array(values, "the array for the field", own_cells(), "cells", device_of<Space>);
+    CopyCells<Real, block, Copy::out> copy{forward_.background().fields(), Strides::dense(slab_.grid)};
+    Real* const room = copy.arrays[field_index(scheme, field)] = staging_.room_for_cells("field", values);
     copy.run(executor_, 1, equipment_.geometry.box());
-    staging_.deliver(room, values);
+    staging_.deliver_cells(room, values);
     equipment_.space.fence();
   }
 
  private:
   BudgetPlan plan(int widest) {
-    check_arrays(request_, survey_, device_of<Space>);
-    int const width =
-        std::min(widest, busy_width(device_of<Space>, survey_.grid.cells(), equipment_.space.concurrency()));
-    BudgetPlan chosen =
-        plan_budget(survey_.shots(), width, footprint_.samples(), footprint_, equipment_.options.memory_budget);
-    equipment_.prepare_for(chosen.bytes, 3 * request_.forward_parts + request_.backward_parts);
+    check_arrays(request_, survey_, own_cells(), device_of<Space>);
+    int const busy = busy_width(device_of<Space>, survey_.grid.cells(), equipment_.space.concurrency());
+    BudgetPlan chosen = plan_budget(survey_.shots(), slab_.is_whole() ? std::min(widest, busy) : 1,
+                                    footprint_.samples(), footprint_, equipment_.options.memory_budget);
+    equipment_.prepare_for(
+        chosen.bytes, 3 * request_.forward_parts + request_.backward_parts + (request_.half == Half::both ? 0 : 9));
     return chosen;
   }
 
+  [[nodiscard]] std::size_t own_cells() const { return slab_.own.size() * slab_.plane_cells(); }
   [[nodiscard]] int recomputed_steps() const { return plan_.reversal.recomputed * equipment_.options.sampling; }
+
+  /// A GPU is best served by even batches, and a CPU by a shot for each thread.
+  [[nodiscard]] int batch_width() const {
+    int const shots = survey_.shots();
+    return is_gpu<Space> ? ceil_div(shots, ceil_div(shots, plan_.width)) : plan_.width;
+  }
+
+  /// The batches that have a history of their own, from one half of an adjoint to the other. Those beyond the first
+  /// merely save time, so they leave half of the free memory to others.
+  [[nodiscard]] int kept_batches() const {
+    if (request_.half == Half::both) return 0;
+    if (equipment_.histories == 0) {
+      std::size_t const free = available_memory(device_of<Space>) / 2 / ranks_on_device(*slab_.ranks, device_of<Space>);
+      std::size_t const room =
+          std::max(equipment_.least_of_slabs(std::min(equipment_.options.memory_budget, free)), plan_.bytes);
+      std::size_t const more = (room - plan_.bytes) / std::max<std::size_t>(plan_.reversal.stack, 1);
+      equipment_.histories =
+          static_cast<int>(std::min<std::size_t>(1 + more, ceil_div(survey_.shots(), batch_width())));
+    }
+    return equipment_.histories;
+  }
+
+  [[nodiscard]] double steps_per_shot() const {
+    if (request_.backward_parts == 0 || request_.half == Half::first) return survey_.steps;
+    return (2 - std::min(1., 1. * kept_batches() * batch_width() / survey_.shots())) * survey_.steps +
+           recomputed_steps();
+  }
 
   template <class T>
   [[nodiscard]] T* of_sources(T* all, ShotRange shots) const {
@@ -111,33 +145,47 @@ class SolverCall {
     return all.empty() ? all : all.slice(first * survey_.steps, (end - first) * survey_.steps);
   }
 
-  void run_batch(ShotRange shots, Imaging const& imaging) {
+  /// Batches that were not kept come last, and use the history of the first.
+  void run_batch(ShotRange shots, int number, Imaging const& imaging) {
+    bool const is_kept = number < kept_batches();
     start(shots);
-    if (imaging.parts == 0) {
-      turn(shots);
-    } else {
-      Imager<Schedule> imager(imaging, forward_, backward_, pacer_, plan_.reversal.stack);
-      imager.run(plan_.reversal, survey_.steps, [&] { turn(shots); });
-      for (int part = 0; part < imaging.parts; ++part) add_to_totals(totals_[part], imager.sums(part), shots.count);
+    std::optional<Imager<Schedule>> imager;
+    if (imaging.parts > 0 && (is_kept || request_.half != Half::first)) {
+      Real* const history = executor_.template take<Real>("history_" + std::to_string(is_kept ? number : 0),
+                                                          plan_.reversal.stack / sizeof(Real));
+      imager.emplace(imaging, forward_, backward_, pacer_, plan_.reversal, history);
+    }
+    if (!is_kept || request_.half == Half::first) {
+      if (imager) imager->lead();
+      end_forward(shots);
+    }
+    if (backward_.parts() == 0 || request_.half == Half::first) return;
+
+    start_backward(shots);
+    if (imager) {
+      imager->reverse(survey_.steps);
+      for (int part = 0; part < imaging.parts; ++part) add_to_totals(totals_[part], imager->sums(part), shots.count);
     }
     if (wavelet_gradient_ == nullptr) return;
     pacer_.advance_to(backward_, survey_.steps + 1);
     backward_.collect(backward_.parts() - 1, of_sources(wavelet_gradient_, shots));
   }
 
-  /// Ends the forward wave, hands over its traces, and starts the backward wave from their weights.
-  void turn(ShotRange shots) {
-    Misfit<Real> const& misfit = request_.misfit;
+  /// Hands over the traces.
+  void end_forward(ShotRange shots) {
     pacer_.advance_to(forward_, survey_.steps);
     for (int part = 0; part < forward_.parts(); ++part) {
-      ArrayRef<Real> const traces = of_receivers(part == 0 ? misfit.traces : misfit.tangents, shots);
+      ArrayRef<Real> const traces = of_receivers(part == 0 ? request_.misfit.traces : request_.misfit.tangents, shots);
       if (traces.empty()) continue;
       Real* const room = staging_.room("signals_0", traces);
       forward_.collect(part, room);
-      staging_.deliver(room, traces);
+      staging_.deliver_sum(room, traces);
     }
-    if (backward_.parts() == 0) return;
+  }
 
+  /// From the weights of the traces.
+  void start_backward(ShotRange shots) {
+    Misfit<Real> const& misfit = request_.misfit;
     equipment_.space.fence();
     if (misfit.weigh) misfit.weigh(equipment_.receivers.range(shots));
     bool const is_gauss_newton = backward_.parts() < forward_.parts();
@@ -160,8 +208,8 @@ class SolverCall {
                              request_.illumination};
     std::array<Real*, results.size()> rooms{};
     for (std::size_t i = 0; i < results.size(); ++i)
-      rooms[i] = staging_.room("result_" + std::to_string(i), results[i]);
-    CellRange const known = imaging.in_layers ? CellRange{{}, equipment_.geometry.box().high} : interior(survey_.grid);
+      rooms[i] = staging_.room_for_cells("result_" + std::to_string(i), results[i]);
+    CellRange const known = imaging.in_layers ? CellRange{{}, equipment_.geometry.box().high} : interior(slab_.grid);
     for_each_cell<block>(executor_, "solver::gather", 1, equipment_.geometry.box(), 1,
                          GatherGradient<Real, block>{ground_,
                                                      imaging.items,
@@ -171,11 +219,12 @@ class SolverCall {
                                                      rooms[4],
                                                      known,
                                                      static_cast<double>(imaging.sampling)});
-    for (std::size_t i = 0; i < results.size(); ++i) staging_.deliver(rooms[i], results[i]);
+    for (std::size_t i = 0; i < results.size(); ++i) staging_.deliver_cells(rooms[i], results[i]);
   }
 
   Equipment<Schedule>& equipment_;
   Survey const& survey_;
+  Slab const& slab_;
   Request<Real> request_;
   Footprint<Schedule> footprint_;
   BudgetPlan plan_;

@@ -29,16 +29,20 @@ struct Entry {
 
 }  // namespace
 
-CouplingTable::CouplingTable(Survey const& survey, std::vector<Antenna> const& antennas, std::string const& kind) {
+CouplingTable::CouplingTable(Survey const& survey, Slab const& slab, std::vector<Antenna> const& antennas,
+                             std::string const& kind) {
   std::vector<Entry> entries;
   for (int n = 0; n < std::ssize(antennas); ++n) {
     require(antennas[n].shot >= (n == 0 ? 0 : antennas[n - 1].shot), kind, ' ', n, " is of shot ", antennas[n].shot,
             "; shots count from 0, and ", kind, "s must come in their order");
     for (Coupling const& coupling : antennas[n].couplings) {
       check(survey.grid, coupling, kind, n);
-      entries.push_back({{antennas[n].shot, coupling.field, coupling.cell}, n, int(entries.size()), coupling.weight});
-      by_antenna.weights.push_back(coupling.weight);
       is_magnetic |= !is_electric(coupling.field);
+      auto const [k, y, x] = coupling.cell;
+      if (!slab.held.contains(k)) continue;
+      Point const point{antennas[n].shot, coupling.field, {k - slab.held.first, y, x}};
+      entries.push_back({point, n, int(entries.size()), coupling.weight});
+      by_antenna.weights.push_back(slab.own.contains(k) ? coupling.weight : 0);
     }
     by_antenna.starts.push_back(static_cast<int>(entries.size()));
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/slab.hpp"
 #include "propagators/solver/survey.hpp"
 
 namespace undertow {
@@ -15,7 +16,8 @@ struct SparseRows {
 
 struct CouplingTable {
   /// Refuses antennas that are out of order, or touch what is not in the grid's interior. `kind` names them.
-  CouplingTable(Survey const& survey, std::vector<Antenna> const& antennas, std::string const& kind);
+  /// The points are those that the slab holds, in its own grid. Antennas drive them all, but read only its own planes.
+  CouplingTable(Survey const& survey, Slab const& slab, std::vector<Antenna> const& antennas, std::string const& kind);
 
   std::vector<Point> points;  ///< in rising order of the shot
   SparseRows by_antenna, by_point;

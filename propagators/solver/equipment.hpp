@@ -16,16 +16,32 @@ struct Equipment {
       : space(instance),
         survey(std::move(described)),
         options(std::move(chosen)),
-        geometry(survey.grid, Schedule::block),
-        sources(space, survey, survey.sources, "source", -1 / cell_volume(survey.grid)),
-        receivers(space, survey, survey.receivers, "receiver", 1) {
-    if (options.memory_budget == 0) options.memory_budget = available_memory(device_of<Space>) / 4 * 3;
+        slab(survey.grid, options.slabs, device_of<Space>),
+        geometry(slab.grid, Schedule::block),
+        sources(space, survey, slab, survey.sources, "source", -1 / cell_volume(survey.grid)),
+        receivers(space, survey, slab, survey.receivers, "receiver", 1) {
+    if (options.memory_budget == 0) {
+      options.memory_budget =
+          available_memory(device_of<Space>) / 4 * 3 / ranks_on_device(*slab.ranks, device_of<Space>);
+    }
+    options.memory_budget = least_of_slabs(options.memory_budget);
+  }
+
+  /// Slabs step together, so they must come to the same plan.
+  [[nodiscard]] std::size_t most_of_slabs(std::size_t count) const {
+    return slab.is_whole() ? count : static_cast<std::size_t>(slab.ranks->most(static_cast<double>(count)));
+  }
+  [[nodiscard]] std::size_t least_of_slabs(std::size_t count) const {
+    constexpr double beyond_any = 1e18;
+    if (slab.is_whole()) return count;
+    return static_cast<std::size_t>(slab.ranks->least(std::min(static_cast<double>(count), beyond_any)));
   }
 
   /// Frees the arrays of earlier calls unless this one needs the same, so that together they stay within the budget.
   void prepare_for(std::size_t bytes, int kind) {
     if (std::exchange(last_call_, std::pair(bytes, kind)) == std::pair(bytes, kind)) return;
     space.fence();
+    histories = 0;
     shared.trim(0);
     for (auto& workspace : forward) workspace.trim(0);
     for (auto& workspace : backward) workspace.trim(0);
@@ -34,10 +50,12 @@ struct Equipment {
   Space space;
   Survey survey;
   SolverOptions options;
+  Slab slab;
   Geometry geometry;
   Antennas<Space, Real> sources, receivers;
   Workspace<typename Space::memory_space> shared;
   typename Wave<Schedule>::Memory forward, backward;
+  int histories = 0;  ///< for how many batches forward runs keep their fields; 0 until one does
 
  private:
   static double cell_volume(Grid const& grid) {

@@ -60,18 +60,19 @@ struct Footprint {
         images.in_layers ? images.parts * Stretch<Propagator<Schedule>>::size(geometry, width, images.items.fields) : 0;
     std::size_t const slot = images.parts * array(width, images.items.fields);
 
-    std::size_t const copies = Schedule(equipment.survey.grid, pass()).needs_spare() ? 2 : 1;
+    int const copies = Schedule(equipment.slab.grid, pass()).needs_spare() ? 2 : 1;
     std::size_t held = (request.forward_parts + request.backward_parts) *
-                       (copies * state + array(width, 1) / block + couplings(width));
+                       (copies * state + equipment.slab.overhead(state + pending(request.forward_parts), copies) +
+                        array(width, 1) / block + couplings(width));
     held += pending(request.forward_parts) + pending(request.backward_parts) + stretches + staged(width);
     held += array(1, medium_items(scheme(), pass(), poles())) + array(1, 1) / granule_of(block);
     if (request.forward_parts == 2) held += array(1, scatterer_items(scheme(), poles()));
     held += images.parts * (array(width, images.items.count()) + array(1, images.items.count()));
 
-    constexpr std::size_t real = sizeof(Real);
-    return {real * held,
-            {real * (request.forward_parts * state + pending(request.forward_parts) + stretches),
-             real * slot * images.slots_per_sample(), images.sampling == 1 ? real * slot : 0}};
+    auto const bytes = [&](std::size_t reals) { return equipment.most_of_slabs(reals * sizeof(Real)); };
+    return {bytes(held),
+            {bytes(request.forward_parts * state + pending(request.forward_parts) + stretches),
+             bytes(slot * images.slots_per_sample()), bytes(images.sampling == 1 ? slot : 0)}};
   }
 
  private:
@@ -86,9 +87,12 @@ struct Footprint {
   }
 
   [[nodiscard]] std::size_t staged(int width) const {
-    if (!is_gpu<typename Schedule::Space>) return 0;
+    Slab const& slab = equipment.slab;
     std::size_t count = 0;
-    auto const add = [&](auto const&... arrays) { ((count += Stage::copies(arrays) ? arrays.size() : 0), ...); };
+    auto const add = [&](auto const&... arrays) {
+      ((count += Stage::copies(arrays) || !slab.is_whole() ? arrays.size() * slab.held.size() / slab.own.size() : 0),
+       ...);
+    };
     auto const add_all = [&](auto const& of) {
       add(of.permittivity, of.conductivity, of.permeability, of.debye_strength, of.wavelets);
     };
@@ -96,6 +100,7 @@ struct Footprint {
     add_all(request.direction);
     add_all(request.gradient);
     add(request.illumination);
+    if (!is_gpu<typename Schedule::Space>) return count;
     return count + std::size_t{2} * equipment.survey.steps *
                        CouplingTable::widest(equipment.receivers.table().first_antenna, width);
   }

@@ -5,27 +5,15 @@
 //     on_new u' - on_old u - sum of on_pole q = K + source        q' = decay q + (1 - decay) u
 #pragma once
 
-#include <cmath>
-
 #include "core/constants.hpp"
 #include "core/dual.hpp"
 #include "propagators/cells.hpp"
 #include "propagators/interpolation.hpp"
 #include "propagators/kernels/medium.hpp"
 #include "propagators/own_entries.hpp"
+#include "propagators/relaxation.hpp"
 
 namespace undertow {
-
-/// A Debye pole of unit strength adds instant (E' - E) + lag (E - q) to the change of the permittivity times E. This is
-/// the recursive convolution that scenes use.
-struct Relaxation {
-  double instant, lag, decay;
-
-  static Relaxation of(double time, double time_step) {
-    double const instant = -std::expm1(-time_step / (2 * time));
-    return {instant, (1 - instant) * instant * (2 - instant), (1 - instant) * (1 - instant)};
-  }
-};
 
 /// The arrays of a model, a direction or a gradient, on the device. Null stands for an empty one.
 template <class T>
@@ -57,7 +45,7 @@ struct Ground {
   int cells[3];
   double time_step;
   int poles;
-  Relaxation const* relaxations;
+  Relaxation<double> const* relaxations;
   Properties<Real const> model, direction;
 
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t stride(int axis) const {

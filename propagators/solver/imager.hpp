@@ -27,16 +27,18 @@ class Imager {
   static constexpr int block = Schedule::block;
   using Array = Slice<Real, block>;
 
-  /// For one batch, whose forward wave has just started.
-  Imager(Imaging const& imaging, Wave<Schedule>& forward, Wave<Schedule>& backward, Pacer& pacer,
-         std::size_t stack_bytes)
+  /// For one batch, whose forward wave has just started. The stack has the size that the plan asks for.
+  Imager(Imaging const& imaging, Wave<Schedule>& forward, Wave<Schedule>& backward, Pacer& pacer, Reversal const& plan,
+         Real* stack)
       : imaging_(imaging),
         forward_(forward),
         backward_(backward),
         pacer_(pacer),
         executor_(forward.background().executor()),
         blocks_(Geometry::blocks(forward.background().problem().layout, forward.background().shots())),
-        stack_(executor_.template take<Real>("history", stack_bytes / sizeof(Real))) {
+        plan_(plan.steps),
+        turn_(std::ranges::find(plan_, ReversalStep::Kind::reverse, &ReversalStep::kind) - plan_.begin()),
+        stack_(stack) {
     for (int part = 0; part < imaging.parts; ++part) {
       std::string const number = std::to_string(part);
       int const items = imaging.items.count();
@@ -45,25 +47,18 @@ class Imager {
     }
   }
 
-  /// turn() is called when the forward wave has passed its last sample. It must start the backward one.
-  void run(Reversal const& plan, int steps, std::function<void()> const& turn) {
-    for (ReversalStep const& step : plan.steps) {
-      Real* const top = stack_ + step.offset / sizeof(Real);
-      int const time = step.first * imaging_.sampling;
-      if (step.kind == ReversalStep::Kind::restore) {
-        exchange_checkpoint<Copy::in>(top);
-        forward_.set_time(time);
-        continue;
-      }
-      skip_to(time, top);
-      if (step.kind == ReversalStep::Kind::save) {
-        exchange_checkpoint<Copy::out>(top);
-        continue;
-      }
-      store(step, top);
-      if (std::int64_t{step.end} * imaging_.sampling >= steps) turn();
+  /// Takes the forward wave past its last sample. All that reverse() needs of that is then in the stack.
+  void lead() {
+    for (std::size_t n = 0; n <= turn_; ++n) prepare(plan_[n]);
+  }
+
+  /// The backward wave must have started.
+  void reverse(int steps) {
+    for (std::size_t n = turn_; n < plan_.size(); ++n) {
+      ReversalStep const& step = plan_[n];
+      if (n > turn_) prepare(step);
       for (int sample = step.end - 1; sample >= step.first; --sample) {
-        meet(steps - sample * imaging_.sampling, (sample - step.first) * imaging_.slots_per_sample(), top);
+        meet(steps - sample * imaging_.sampling, (sample - step.first) * imaging_.slots_per_sample(), top_of(step));
       }
     }
   }
@@ -72,6 +67,19 @@ class Imager {
   [[nodiscard]] Array sums(int part) const { return sums_[part]; }
 
  private:
+  [[nodiscard]] Real* top_of(ReversalStep const& step) const { return stack_ + step.offset / sizeof(Real); }
+
+  /// The forward wave's part in a step of the plan.
+  void prepare(ReversalStep const& step) {
+    int const time = step.first * imaging_.sampling;
+    if (step.kind == ReversalStep::Kind::restore) {
+      exchange_checkpoint<Copy::in>(top_of(step));
+      return forward_.set_time(time);
+    }
+    skip_to(time, top_of(step));
+    step.kind == ReversalStep::Kind::save ? exchange_checkpoint<Copy::out>(top_of(step)) : store(step, top_of(step));
+  }
+
   [[nodiscard]] Array slot(Real* top, int index, int part) const {
     int const items = imaging_.items.fields;
     return {top + (index * imaging_.parts + part) * blocks_ * items * block, items};
@@ -158,6 +166,8 @@ class Imager {
   Pacer& pacer_;
   Executor<typename Schedule::Space> executor_;
   std::size_t blocks_;
+  std::vector<ReversalStep> const& plan_;
+  std::size_t turn_;  ///< the step that stores the last samples
   Real* stack_;
   Array sums_[2];
   std::vector<Stretch<Propagator<Schedule>>> stretches_;

@@ -33,9 +33,9 @@ Real least_of(Space const& space, char const* name, Real const* values, std::siz
 }
 
 template <class Space, class Real>
-void check_values(Space const& space, Survey const& survey, Properties<Real const> const& model) {
+void check_values(Space const& space, Survey const& survey, std::size_t cells, Properties<Real const> const& model) {
   auto const least = [&](char const* name, Real const* values, std::size_t arrays, Real otherwise) {
-    Real const value = least_of(space, name, values, arrays * survey.grid.cells(), otherwise);
+    Real const value = least_of(space, name, values, arrays * cells, otherwise);
     require(otherwise > 0 ? value > 0 : value >= 0, "the model's ", name, " goes down to ", value);
     return value;
   };
@@ -49,27 +49,29 @@ void check_values(Space const& space, Survey const& survey, Properties<Real cons
 }
 
 template <class Space, class Real>
-Ground<Real> stage_ground(Executor<Space> const& executor, Survey const& survey, Request<Real> const& request,
-                          int poles) {
-  Staging<Space, Real> const staging(executor);
+Ground<Real> stage_ground(Executor<Space> const& executor, Survey const& survey, Slab const& slab,
+                          Request<Real> const& request, int poles) {
+  Staging<Space, Real> const staging(executor, slab);
   auto const stage = [&](Parameters<Real const> const& given, std::string const& owner) {
-    return Properties<Real const>{staging.read(owner + "permittivity", given.permittivity),
-                                  staging.read(owner + "conductivity", given.conductivity),
-                                  staging.read(owner + "permeability", given.permeability),
-                                  staging.read(owner + "debye_strength", given.debye_strength)};
+    return Properties<Real const>{staging.read_cells(owner + "permittivity", given.permittivity),
+                                  staging.read_cells(owner + "conductivity", given.conductivity),
+                                  staging.read_cells(owner + "permeability", given.permeability),
+                                  staging.read_cells(owner + "debye_strength", given.debye_strength)};
   };
-  std::vector<Relaxation> relaxations;
-  for (double const time : survey.relaxation_times) relaxations.push_back(Relaxation::of(time, survey.time_step));
+  std::vector<Relaxation<double>> relaxations;
+  for (double const time : survey.relaxation_times) {
+    relaxations.push_back(Relaxation<double>::of(-1 / time, survey.time_step));
+  }
   Ground<Real> ground{survey.grid.scheme,
                       {},
-                      {survey.grid.axes[0].cells, survey.grid.axes[1].cells, survey.grid.axes[2].cells},
+                      {slab.held.size(), survey.grid.axes[1].cells, survey.grid.axes[2].cells},
                       survey.time_step,
                       poles,
                       executor.copy_of("relaxations", relaxations),
                       stage(request.model, "model_"),
                       stage(request.direction, "direction_")};
   std::ranges::copy(fields_of(ground.scheme), ground.fields);
-  check_values(executor.space, survey, ground.model);
+  check_values(executor.space, survey, slab.grid.cells(), ground.model);
   return ground;
 }
 

@@ -5,6 +5,7 @@ namespace {
 
 struct Checker {
   Survey const& survey;
+  std::size_t cells;
   Device device;
 
   template <class T>
@@ -15,7 +16,6 @@ struct Checker {
 
   template <class T>
   void parameters(Parameters<T> const& given, std::string const& owner, bool is_model = false) const {
-    std::size_t const cells = survey.grid.cells();
     array(given.permittivity, owner + "permittivity", cells, "cells", is_model);
     array(given.conductivity, owner + "conductivity", cells, "cells");
     array(given.permeability, owner + "permeability", cells, "cells");
@@ -34,20 +34,21 @@ struct Checker {
 }  // namespace
 
 template <class Real>
-void check_arrays(Request<Real> const& request, Survey const& survey, Device device) {
-  Checker const check{survey, device};
+void check_arrays(Request<Real> const& request, Survey const& survey, std::size_t cells, Device device) {
+  Checker const check{survey, cells, device};
   check.parameters(request.model, "the model's ", true);
   check.parameters(request.direction, "the direction's ");
   check.parameters(request.gradient, "the result's ");
-  check.array(request.illumination, "the illumination", survey.grid.cells(), "cells");
+  check.array(request.illumination, "the illumination", cells, "cells");
   bool const is_gauss_newton = request.forward_parts == 2 && request.backward_parts == 1;
   check.traces(request.misfit.traces, "traces", false);
   check.traces(request.misfit.tangents, "tangents", false);
-  check.traces(request.misfit.weights, "weights", request.backward_parts > 0 && !is_gauss_newton);
+  check.traces(request.misfit.weights, "weights",
+               request.backward_parts > 0 && !is_gauss_newton && request.half != Half::first);
   check.traces(request.misfit.weight_tangents, "weight tangents", is_gauss_newton);
 }
 
-template void check_arrays(Request<float> const&, Survey const&, Device);
-template void check_arrays(Request<double> const&, Survey const&, Device);
+template void check_arrays(Request<float> const&, Survey const&, std::size_t, Device);
+template void check_arrays(Request<double> const&, Survey const&, std::size_t, Device);
 
 }  // namespace undertow

@@ -7,6 +7,9 @@
 
 namespace undertow {
 
+/// An adjoint may be cut in two calls, between which the forward wave's histories stay where they are.
+enum class Half { both, first, second };
+
 template <class Real>
 struct Request {
   Parameters<Real const> model, direction{};
@@ -15,6 +18,7 @@ struct Request {
   ArrayRef<Real> illumination{};
   int forward_parts = 1;   ///< 2 with the tangent
   int backward_parts = 0;  ///< 2 in a Hessian product
+  Half half = Half::both;
 
   /// Whether anything is wanted for the cells, so that the forward wave must be stored.
   [[nodiscard]] bool has_images() const {
@@ -32,6 +36,6 @@ void check_array(ArrayRef<T> const& array, std::string const& name, std::size_t 
 
 /// Refuses arrays that are missing, of the wrong size, or out of the reach of the device.
 template <class Real>
-void check_arrays(Request<Real> const& request, Survey const& survey, Device device);
+void check_arrays(Request<Real> const& request, Survey const& survey, std::size_t cells, Device device);
 
 }  // namespace undertow

@@ -1,5 +1,7 @@
 #include "propagators/solver/solver.hpp"
 
+#include <atomic>
+
 #include "propagators/solver/call.hpp"
 
 namespace undertow {
@@ -15,6 +17,8 @@ class Solver<Real>::Engine {
   [[nodiscard]] virtual Survey const& survey() const = 0;
 
   SolverPlan plan;
+  Kept kept{};
+  unsigned kept_for = 0;  ///< see arrays_given()
 };
 
 namespace {
@@ -32,6 +36,7 @@ class EngineOn final : public Solver<Real>::Engine {
   void run(Request<Real> const& request) override {
     ProfilingRegion const region("undertow::solver::run");
     stepping_.reset();
+    this->kept = {};
     Call call(equipment_, request, survey().shots());
     this->plan = call.summary();
     call.run();
@@ -39,6 +44,7 @@ class EngineOn final : public Solver<Real>::Engine {
 
   void start(Parameters<Real const> const& model, int shot) override {
     stepping_.reset();
+    this->kept = {};
     require(shot >= 0 && shot < survey().shots(), "the survey has no shot ", shot);
     auto call = std::make_unique<Call>(equipment_, Request<Real>{model}, 1);
     call->start({shot, 1});
@@ -62,6 +68,25 @@ class EngineOn final : public Solver<Real>::Engine {
   Equipment<ScheduleFor<Space, Real>> equipment_;
   std::unique_ptr<Call> stepping_;
 };
+
+/// Requests that agree in this have the same plan.
+template <class Real>
+unsigned arrays_given(Parameters<Real const> const& model, Parameters<Real> const& gradient) {
+  unsigned digits = 0;
+  auto const add = [&](auto const& of) {
+    for (auto const& array : {of.permittivity, of.conductivity, of.permeability, of.debye_strength, of.wavelets}) {
+      digits = 3 * digits + (array.empty() ? 0 : array.device() == Device::cpu ? 1 : 2);
+    }
+  };
+  add(model);
+  add(gradient);
+  return digits;
+}
+
+Kept new_name() {
+  static std::atomic<std::uint64_t> last = 0;
+  return Kept{++last};
+}
 
 void check_settings(Survey const& survey, SolverOptions const& options) {
   require(Kokkos::is_initialized(), "Kokkos is not running; make an undertow::Runtime, or call Kokkos::initialize");
@@ -126,8 +151,16 @@ void Solver<Real>::tangent(Model const& model, Model const& direction, ArrayRef<
 }
 
 template <class Real>
-void Solver<Real>::adjoint(Model const& model, ArrayRef<Real const> weights, Gradient const& gradient) {
-  this->gradient(model, {.weights = weights}, gradient);
+void Solver<Real>::adjoint(Model const& model, ArrayRef<Real const> weights, Gradient const& gradient, Kept kept) {
+  bool const goes_on = kept != Kept{} && kept == engine_->kept && arrays_given(model, gradient) == engine_->kept_for;
+  engine_->run({model, {}, {.weights = weights}, gradient, {}, 1, 1, goes_on ? Half::second : Half::both});
+}
+
+template <class Real>
+Kept Solver<Real>::forward_and_keep(Model const& model, ArrayRef<Real> traces, Gradient const& gradient) {
+  engine_->run({model, {}, {.traces = traces}, gradient, {}, 1, 1, Half::first});
+  engine_->kept_for = arrays_given(model, gradient);
+  return engine_->kept = new_name();
 }
 
 template <class Real>

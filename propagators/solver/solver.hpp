@@ -2,9 +2,11 @@
 #pragma once
 
 #include <any>
+#include <cstdint>
 #include <functional>
 #include <memory>
 
+#include "core/ranks.hpp"
 #include "propagators/solver/array_ref.hpp"
 #include "propagators/solver/survey.hpp"
 
@@ -54,6 +56,10 @@ struct SolverOptions {
 
   /// Hears the share of a call that is done, several times a second. What it throws ends the call.
   std::function<void(double)> progress{};
+
+  /// With several, arrays of cells have only this rank's planes. Wavelets, traces and weights are whole, and the same
+  /// on all. The ranks must outlive the solver, and one that fails must end the others, as Ranks::fail_all does.
+  Slabs slabs{};
 };
 
 /// The receivers [first, end), which are all those of some shots.
@@ -78,7 +84,11 @@ struct SolverPlan {
   int segments = 0;          ///< into which checkpoints cut the steps; 1 if all fields were stored
   int recomputed_steps = 0;  ///< for each shot
   std::size_t bytes = 0;
+  int kept_shots = 0;  ///< whose forward run serves both forward_and_keep() and the adjoint after it
 };
+
+/// Names the fields that a forward run has left in a solver.
+enum class Kept : std::uint64_t {};
 
 /// Traces are [receiver][step]. Sample n of a trace of E is at (n + 1) dt, and of its wavelet at (n + 1/2) dt; those of
 /// H are half a step earlier. Results are complete when a call returns, and replace what the arrays held. Arrays on the
@@ -100,8 +110,13 @@ class Solver {
   /// How the traces change along a direction: J d. `traces` may be empty.
   void tangent(Model const& model, Model const& direction, ArrayRef<Real> traces, ArrayRef<Real> tangents);
 
-  /// The gradient of the sum of weights times traces: J' w.
-  void adjoint(Model const& model, ArrayRef<Real const> weights, Gradient const& gradient);
+  /// The gradient of the sum of weights times traces: J' w. It repeats the forward run, but for what is kept.
+  void adjoint(Model const& model, ArrayRef<Real const> weights, Gradient const& gradient, Kept kept = {});
+
+  /// For weights that need all traces first. It is forward(), and keeps the fields of as many shots as the budget
+  /// allows. They serve the next call alone, if that is an adjoint() of the same model with the result of this one.
+  /// `gradient` tells what that will want, and is not written here.
+  [[nodiscard]] Kept forward_and_keep(Model const& model, ArrayRef<Real> traces, Gradient const& gradient);
 
   /// The gradient of a misfit, from one forward and one backward run. `illumination` gets, for each cell, the sum of
   /// the squared change of E in a step, over all shots and steps.

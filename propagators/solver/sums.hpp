@@ -80,7 +80,7 @@ struct GatherGradient {
     if (gradient.permeability != nullptr) gradient.permeability[cell] = over_faces(at, cell);
     if (illumination != nullptr) illumination[cell] = over_edges(at, items.illumination());
     for (int pole = 0; pole < items.poles; ++pole) {
-      Relaxation const& relaxation = ground.relaxations[pole];
+      Relaxation<double> const& relaxation = ground.relaxations[pole];
       gradient.debye_strength[ground.pole_offset(pole) + cell] =
           -per_step * (relaxation.instant * change + relaxation.lag * over_edges(at, items.lagging(pole)));
     }

@@ -1,10 +1,10 @@
 // The fields of a batch of shots, with or without their tangent along a direction.
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <span>
 
-#include "propagators/propagator.hpp"
+#include "propagators/halos.hpp"
 #include "propagators/solver/antennas.hpp"
 #include "propagators/solver/blocks.hpp"
 
@@ -63,11 +63,12 @@ class Wave {
   using Array = Slice<Real, block>;
 
   /// Part 0 is the background, and part 1 its tangent.
-  Wave(Space const& space, Memory& memory, Survey const& survey, LaidGround<Real, block> const& ground, Sense sense,
-       int parts)
+  Wave(Space const& space, Memory& memory, Survey const& survey, Slab const& slab,
+       LaidGround<Real, block> const& ground, Sense sense, int parts)
       : ground_(ground), sense_(sense), length_(survey.steps + 1) {
     for (int part = 0; part < parts; ++part) {
-      parts_.push_back({Propagator<Schedule>({space, memory[part]}, survey.grid, ground.pass)});
+      parts_.push_back({Propagator<Schedule>({space, memory[part]}, slab.grid, ground.pass),
+                        std::make_unique<Halos<Schedule>>(space, slab, parts == 1)});
     }
   }
 
@@ -91,12 +92,13 @@ class Wave {
       parts_[part].readings = executor(part).template take<Real>("outputs", read.size() * length_);
       if (part == 0) tie(read, TapRole::read, parts_[0].readings, ties);
       propagator.set_taps(ties);
+      if (part == 1) start_tangent(read);
+      parts_[part].halos->start(propagator, ties, {part == 1 ? pending_.data : nullptr, layout(), pending_.items});
     }
-    if (parts() == 2) start_tangent(read);
   }
 
   void advance(int steps) {
-    if (parts() == 1) parts_[0].propagator.advance(time_, steps);
+    if (parts() == 1) advance_part(0, time_, steps);
     for (int step = time_; parts() == 2 && step < time_ + steps; ++step) step_with_tangent(step);
     time_ += steps;
   }
@@ -119,7 +121,12 @@ class Wave {
     add({pending_.data, layout(), pending_.items});
     return pieces;
   }
-  void set_time(int time) { time_ = time; }
+
+  /// Once the state has been replaced by that of this time.
+  void set_time(int time) {
+    time_ = time;
+    for (Part const& part : parts_) part.halos->expire();
+  }
 
   [[nodiscard]] int time() const { return time_; }
   [[nodiscard]] int parts() const { return static_cast<int>(parts_.size()); }
@@ -135,11 +142,16 @@ class Wave {
  private:
   struct Part {
     Propagator<Schedule> propagator;
+    std::unique_ptr<Halos<Schedule>> halos;
     Real* readings = nullptr;
   };
 
   [[nodiscard]] Executor<Space> const& executor(int part) const { return parts_[part].propagator.executor(); }
   [[nodiscard]] Layout const& layout() const { return background().problem().layout; }
+
+  void advance_part(int part, int first, int steps) {
+    parts_[part].halos->advance(parts_[part].propagator, first, steps, static_cast<int>(length_));
+  }
 
   void tie(std::vector<Point> const& points, TapRole role, Real* series, std::vector<Tie<Real>>& ties) const {
     for (std::size_t i = 0; i < points.size(); ++i) ties.push_back({points[i], role, 0, series + i * length_, 1});
@@ -161,9 +173,9 @@ class Wave {
   /// H keeps its value through the step but for what it gains, so its share can be added beforehand.
   void step_with_tangent(int step) {
     int const electric = electric_count(background().scheme());
-    parts_[0].propagator.advance(step, 1);
+    advance_part(0, step, 1);
     if (ground_.scatters_magnetic) scatter(electric, pending_.items);
-    parts_[1].propagator.advance(step, 1);
+    advance_part(1, step, 1);
     scatter(0, electric);
     for (int pole = 0; pole < ground_.medium.real_poles; ++pole) {
       for_each_spot(

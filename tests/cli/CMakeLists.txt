@@ -7,5 +7,7 @@ target_compile_options(cli_tests PRIVATE -O0)
 
 if(UNDERTOW_MPI)
   target_sources(cli_tests PRIVATE ranks_tests.cpp)
-  target_compile_definitions(cli_tests PRIVATE UNDERTOW_MPIEXEC="${MPIEXEC_EXECUTABLE}")
+  list(JOIN on_one_machine " " settings)
+  target_compile_definitions(cli_tests PRIVATE UNDERTOW_MPIEXEC="${MPIEXEC_EXECUTABLE}"
+                                               UNDERTOW_MPI_SETTINGS="${settings}")
 endif()

@@ -163,3 +163,42 @@ TEST_CASE("A reversal visits each sample once, in falling order, from states tha
     }
   }
 }
+
+TEST_CASE("An adjoint takes the fields that were kept for it, as far as the budget goes", "[solver]") {
+  if (!is_built(Scheme::te, 2, Precision::float64)) return;
+  for (Device const device : devices()) {
+    Case problem(Scheme::te, 2, false, 61, 7);
+    problem.survey.grid.axes[0].cells = 900;  // so that a thread takes one shot at a time
+    for (int kind = 0; kind < kind_count - 1; ++kind) {
+      problem.model[kind] = problem.uniform(problem.model[kind].size() / 23 * 900, 2, 3);
+    }
+    Values const weights = problem.uniform(problem.samples(), -1, 1);
+    Values traces = weights, again = weights;
+    Arrays<double> expected = problem.model, gradient = expected;
+    Solver<double> plain(device, problem.survey);
+    plain.forward(problem.model.in(), traces);
+    plain.adjoint(problem.model.in(), weights, expected.out());
+
+    for (double const share : {.5, 2., 20.}) {
+      auto const budget = static_cast<std::size_t>(share * static_cast<double>(plain.plan().bytes));
+      Solver<double> solver(device, problem.survey, {budget});
+      Kept kept{};
+      std::size_t const peak = peak_bytes_during([&] {
+        kept = solver.forward_and_keep(problem.model.in(), again, gradient.out());
+        solver.adjoint(problem.model.in(), weights, gradient.out(), kept);
+      });
+      CAPTURE(name(device), share);
+      CHECK(peak <= budget);
+      CHECK(solver.plan().kept_shots > 0);
+      if (share != 2) CHECK((solver.plan().kept_shots == 7) == (share > 1 || solver.plan().shots_in_flight == 7));
+      CHECK((again == traces && gradient == expected));
+
+      // The fields of another model have taken their place.
+      kept = solver.forward_and_keep(problem.model.in(), again, gradient.out());
+      std::ignore = solver.forward_and_keep(sum(problem.model, 1, problem.model).in(), again, gradient.out());
+      solver.adjoint(problem.model.in(), weights, gradient.out(), kept);
+      CHECK(solver.plan().kept_shots == 0);
+      CHECK((gradient == expected));
+    }
+  }
+}

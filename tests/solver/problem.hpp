@@ -45,10 +45,18 @@ double difference(std::vector<Real> const& values, Values const& reference) {
 
 struct Case {
   /// A plain case has only permittivity and conductivity, and antennas of E.
-  Case(Scheme scheme, int order, bool plain = false, int steps = 61, int shots = 3) {
+  Case(Scheme scheme, int order, bool plain = false, int steps = 61, int shots = 3, int planes = 0) {
     bool const is_3d = scheme == Scheme::em3d;
-    survey.grid = {
-        scheme, order, {{{is_3d ? 13 : 23, .02, {}, {}}, {is_3d ? 11 : 1, .025, {}, {}}, {19, .03, {}, {}}}}};
+    survey.grid = {scheme,
+                   order,
+                   {{{planes > 0 ? planes
+                      : is_3d    ? 13
+                                 : 23,
+                      .02,
+                      {},
+                      {}},
+                     {is_3d ? 11 : 1, .025, {}, {}},
+                     {19, .03, {}, {}}}}};
     survey.time_step = .9 * stability_limit(survey.grid, 2);
     survey.steps = steps;
     add_absorbing_layers(survey.grid, survey.time_step, layer, 4);
