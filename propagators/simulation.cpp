@@ -2,6 +2,7 @@
 
 #include "propagators/halos.hpp"
 #include "propagators/material_table.hpp"
+#include "propagators/plain_medium.hpp"
 
 namespace undertow {
 
@@ -26,13 +27,18 @@ Material padded(Material material, int real_poles, int complex_poles) {
 template <class Space, class Real>
 class EngineOn final : public Simulation::Engine {
  public:
-  EngineOn(Space const& space, SimulationSetup const& setup)
+  EngineOn(Space const& space, SimulationSetup const& setup, std::optional<PlainMedium> const& plain)
       : executor_{space, workspace_},
         slab_(setup.grid, setup.slabs, setup.device),
-        propagator_(executor_, slab_.grid, Pass::materials),
+        propagator_(executor_, slab_.grid, plain ? Pass::forward : Pass::materials),
         halos_(space, slab_, true),
-        media_(setup.medium.media) {
+        media_(setup.medium.media),
+        only_points_of_e_(setup.only_points_of_e) {
     ProfilingRegion const region("undertow::simulation::medium");
+    if (plain) {
+      lay(*plain);
+      return;
+    }
     MaterialMap map = setup.medium;
     if (slab_.held.first > 0) {
       map.row = [&](int medium, Field field, int i, int j, std::span<std::uint32_t> ids) {
@@ -105,6 +111,19 @@ class EngineOn final : public Simulation::Engine {
     std::size_t count = 0;
   };
 
+  void lay(PlainMedium const& plain) {
+    constexpr int block = ScheduleFor<Space, Real>::block, items = cell_medium_items(1);
+    Layout const layout = propagator_.geometry().layout();
+    Real* const coefficients = executor_.template zeros<Real>("materials", Geometry::blocks(layout, 1) * items * block);
+    for (int item = 0; item < items; ++item) {
+      std::vector<Real> const values(plain[item].begin(), plain[item].end());
+      CopyCells<Real, block, Copy::in> copy{{coefficients, layout, items}, Strides::dense(slab_.grid)};
+      copy.arrays[item] = values.data();
+      copy.run(executor_, 1, propagator_.geometry().box());
+    }
+    medium_ = {coefficients};
+  }
+
   void lay(MaterialMap const& map) {
     Real* coefficients = nullptr;
     std::vector<Real> staged;
@@ -123,6 +142,7 @@ class EngineOn final : public Simulation::Engine {
     Planes const& planes = role == TapRole::add ? slab_.held : slab_.own;
     for (std::size_t i = 0; i < points.size(); ++i) {
       Point point = points[i];
+      require(!only_points_of_e_ || is_electric(point.field), "a point is of H, against the promise of the setup");
       // What is outside the grid falls to the nearest rank, which refuses it.
       if (!planes.contains(std::clamp(point.cell[0], 0, slab_.all.end - 1))) continue;
       point.cell[0] -= slab_.held.first;
@@ -138,6 +158,7 @@ class EngineOn final : public Simulation::Engine {
   Halos<ScheduleFor<Space, Real>> halos_;
   Medium<Real> medium_;
   int media_;
+  bool only_points_of_e_;
   Series sources_, receivers_;
 };
 
@@ -145,7 +166,9 @@ class EngineOn final : public Simulation::Engine {
 
 Simulation::Simulation(SimulationSetup const& setup)
     : engine_(on_device(setup.device, setup.precision, [&](auto space, auto real) -> std::unique_ptr<Engine> {
-        return std::make_unique<EngineOn<decltype(space), decltype(real)>>(space, setup);
+        bool const may_be_plain = setup.only_points_of_e && setup.device == Device::cpu;
+        return std::make_unique<EngineOn<decltype(space), decltype(real)>>(
+            space, setup, may_be_plain ? plain_medium(setup.grid, setup.medium) : std::nullopt);
       })) {}
 
 Simulation::~Simulation() = default;

@@ -21,6 +21,8 @@ struct SimulationSetup {
   /// With several, each reads only the rows that its Slab holds, and a batch has one shot. All give the same points
   /// and get all readings. The amounts of a source matter on the ranks that hold it.
   Slabs slabs{};
+
+  bool only_points_of_e = false;  ///< a promise about every batch, which lets a plain 2D medium step faster
 };
 
 /// The shots that run together. Points may repeat: sources add up.

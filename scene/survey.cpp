@@ -95,18 +95,26 @@ class Survey {
       auto const firings = std::span(firings_).subspan(first, std::min(width, firings_.size() - first));
       std::vector<LoadedModel> media;
       for (Firing const& firing : firings) media.emplace_back(models_[firing.model], firing.traces.front());
+      Wiring wiring = wire(firings, media);
       if (!shared || !simulation_) {
         simulation_.reset();
         Medium medium{std::span(media).first(shared ? 1 : media.size())};
-        simulation_.emplace(
-            SimulationSetup{options_.device, scene_.precision, grid_, medium.map(), {&lattice_.slabs()}});
+        simulation_.emplace(SimulationSetup{
+            options_.device, scene_.precision, grid_, medium.map(), {&lattice_.slabs()}, may_be_plain(wiring.batch)});
       }
-      run_batch(firings, wire(firings, media));
+      run_batch(firings, std::move(wiring));
     }
     return std::move(scans_);
   }
 
  private:
+  /// Not where the media of a batch could differ, since the rounding would then depend on how shots fall into batches.
+  [[nodiscard]] bool may_be_plain(Batch const& batch) const {
+    auto const is_of_e = [](Point const& point) { return undertow::is_electric(point.field); };
+    return !scene_.dataset && std::ranges::none_of(scene_.sources, &Source::is_port) &&
+           std::ranges::all_of(batch.sources, is_of_e) && std::ranges::all_of(batch.receivers, is_of_e);
+  }
+
   [[nodiscard]] Point point(int shot, Tap const& tap) const {
     return {shot, lattice_.field(tap.component), lattice_.engine_cell(tap.node)};
   }

@@ -300,6 +300,16 @@ TEST_CASE("over flat layers, traces 15 cells from the side agree with those from
   CHECK(misfit(result.trace("rxs/rx1/Ez", 0), result.trace("rxs/rx1/Ez", 1)) < 1e-3);
 }
 
+TEST_CASE("a scene that records only E has the traces of one that records H too") {
+  std::string const ground = GENERATE("#cylinder: 0.3 0.2 0 0.3 0.2 0.01 0.05 pec\n",
+                                      "#material: 2 0 3 0 ferrite\n#box: 0.2 0.1 0 0.4 0.2 0.01 ferrite\n",
+                                      "#add_dispersion_debye: 1 3 1e-9 sand\n");
+  Scene scene = Workshop().read(plane + plane_antennas + "#box: 0 0 0 0.6 0.28 0.01 sand\n" + ground);
+  Series const with_h = run(Model(scene)).trace();
+  scene.receivers[0].outputs = {Component::ez};
+  CHECK(misfit(run(Model(scene)).trace(), with_h) < 1e-5);
+}
+
 TEST_CASE("an unstable run stops, and says so") {
   Scene scene = Workshop().read(replaced(plane, "4e-9", "2000") + plane_antennas);
   scene.time_step = 1.01 * Lattice(scene).vacuum_limit;
