@@ -101,9 +101,20 @@ class BoundSolver {
         loan.traces(tangents));
   }
 
-  void adjoint(Arrays const& model, nb::handle weights, Arrays const& gradient, Listener const& progress) {
+  std::uint64_t forward_and_keep(Arrays const& model, nb::handle traces, Arrays const& gradient,
+                                 Listener const& progress) {
     Loan<Real> loan = lend();
-    run(progress, &Solver<Real>::adjoint, loan.model(model), loan.weights(weights), loan.gradient(gradient));
+    Kept kept{};
+    auto const call = [&](Solver<Real>& solver, auto const&... arrays) { kept = solver.forward_and_keep(arrays...); };
+    run(progress, call, loan.model(model), loan.traces(traces), loan.gradient(gradient));
+    return static_cast<std::uint64_t>(kept);
+  }
+
+  void adjoint(Arrays const& model, nb::handle weights, Arrays const& gradient, std::uint64_t kept,
+               Listener const& progress) {
+    Loan<Real> loan = lend();
+    run(progress, &Solver<Real>::adjoint, loan.model(model), loan.weights(weights), loan.gradient(gradient),
+        Kept{kept});
   }
 
   void gradient(Arrays const& model, Arrays const& misfit, Arrays const& gradient, nb::handle illumination,
@@ -158,7 +169,8 @@ void bind_precision(nb::module_& module, char const* name) {
            "device"_a, "stream"_a.none(), "memory_budget"_a, "sampling"_a, "gradient_in_layers"_a)
       .def("forward", &Bound::forward, "model"_a, "traces"_a, progress)
       .def("tangent", &Bound::tangent, "model"_a, "direction"_a, "traces"_a, "tangents"_a, progress)
-      .def("adjoint", &Bound::adjoint, "model"_a, "weights"_a, "gradient"_a, progress)
+      .def("forward_and_keep", &Bound::forward_and_keep, "model"_a, "traces"_a, "gradient"_a, progress)
+      .def("adjoint", &Bound::adjoint, "model"_a, "weights"_a, "gradient"_a, "kept"_a, progress)
       .def("gradient", &Bound::gradient, "model"_a, "misfit"_a, "gradient"_a, "illumination"_a.none(), progress)
       .def("product", &Bound::product, "exact"_a, "model"_a, "direction"_a, "misfit"_a, "product"_a, progress)
       .def("start", &Bound::start, "model"_a, "shot"_a)
@@ -174,7 +186,8 @@ void bind_solver(nb::module_& module) {
       .def_ro("shots_in_flight", &SolverPlan::shots_in_flight)
       .def_ro("segments", &SolverPlan::segments, "Into which checkpoints cut the steps; 1 if all fields were stored.")
       .def_ro("recomputed_steps", &SolverPlan::recomputed_steps)
-      .def_ro("bytes", &SolverPlan::bytes);
+      .def_ro("bytes", &SolverPlan::bytes)
+      .def_ro("kept_shots", &SolverPlan::kept_shots, "Those whose forward run a later adjoint does not repeat.");
   module.def("parameter_shape", [](Survey const& survey, int n) { return as_tuple(parameter_shapes(survey).at(n)); });
   module.def("trace_shape", [](Survey const& survey) { return as_tuple(trace_shape(survey)); });
   bind_precision<float>(module, "FloatSolver");

@@ -63,6 +63,23 @@ def test_a_small_budget_changes_the_plan_and_not_the_gradient():
         assert (one - other).norm() < 1e-12 * one.norm()
 
 
+def test_a_backward_pass_takes_the_fields_of_its_own_forward_run_only():
+    survey = small_survey()
+    solver, model = undertow.torch.Solver(survey), tensors(survey)
+    other = model._replace(permittivity=model.permittivity + 1)
+    _, expected = solver.gradient(model, lambda traces, _: 2 * traces)
+    for between, kept_shots in ([], 2), ([other], 0):
+        misfit = traces_of(solver)(*model).square().sum()
+        for each in between:
+            traces_of(solver)(*each)
+        for one, known in zip(torch.autograd.grad(misfit, model), expected, strict=True):
+            assert (one - known).norm() < 1e-12 * known.norm()
+        assert solver.plan.kept_shots == kept_shots
+    with torch.no_grad():
+        traces_of(solver)(*model)
+    assert solver.plan.segments == 0
+
+
 def test_tensors_are_used_in_place():
     survey = small_survey(shots=40)
     solver, model = undertow.torch.Solver(survey, memory_budget=1_000_000), tensors(survey)

@@ -88,11 +88,22 @@ class SolverBase(abc.ABC, Generic[Array]):
         native.tangent(model, self._conform(direction, model.permittivity), traces, tangents, self.progress)
         return traces, tangents
 
-    def adjoint(self, model: Parameters[Array], weights: Array, wanted: Wanted = None) -> Parameters[Array]:
-        """The gradient of the sum of weights times traces: J' w."""
+    def forward_and_keep(self, model: Parameters[Array], wanted: Wanted = None) -> tuple[Array, int]:
+        """The traces, and a name for the fields that stay in the solver, within its budget, for adjoint()."""
+        native, model = self._prepare(model)
+        traces = self._new_traces(model)
+        return traces, native.forward_and_keep(model, traces, self._new_gradient(model, wanted), self.progress)
+
+    def adjoint(
+        self, model: Parameters[Array], weights: Array, wanted: Wanted = None, *, kept: int = 0
+    ) -> Parameters[Array]:
+        """The gradient of the sum of weights times traces: J' w.
+
+        It repeats the forward run, but for what the last call has `kept` of the same model.
+        """
         native, model = self._prepare(model)
         gradient = self._new_gradient(model, wanted)
-        native.adjoint(model, self._convert(weights, model.permittivity), gradient, self.progress)
+        native.adjoint(model, self._convert(weights, model.permittivity), gradient, kept, self.progress)
         return gradient
 
     def gradient(

@@ -31,7 +31,8 @@ class Solver(SolverBase[Tensor]):
         debye_strength: Tensor | None = None,
     ) -> Tensor:
         model = Parameters(permittivity, conductivity, permeability, debye_strength, wavelets)
-        traces: Tensor = _Traces.apply(self, *(None if part is None else part.to(permittivity) for part in model))
+        parts = [None if part is None else part.to(permittivity) for part in model]
+        traces: Tensor = _Traces.apply(self, torch.is_grad_enabled(), *parts)
         return traces
 
     def _leader(self, permittivity: Tensor) -> tuple[Tensor, Placement]:
@@ -55,28 +56,34 @@ def _names(needed: Sequence[bool]) -> list[str]:
 
 class _Traces(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, solver: Solver, *model: Tensor | None) -> Tensor:
-        context.solver = solver
+    def forward(context: Any, solver: Solver, has_graph: bool, *model: Tensor | None) -> Tensor:
+        context.solver, context.wanted = solver, _names(context.needs_input_grad[2:])
         context.save_for_backward(*model)
-        return solver.forward(Parameters(*model))
+        if not (has_graph and context.wanted):
+            return solver.forward(Parameters(*model))
+        traces, context.kept = solver.forward_and_keep(Parameters(*model), context.wanted)
+        return traces
 
     @staticmethod
     def backward(context: Any, weights: Tensor) -> Any:
-        wanted = _names(context.needs_input_grad[1:])
-        return None, *_Gradient.apply(context.solver, wanted, weights, *context.saved_tensors)
+        gradient = _Gradient.apply(context.solver, context.wanted, context.kept, weights, *context.saved_tensors)
+        return None, None, *gradient
 
 
 class _Gradient(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, solver: Solver, wanted: list[str], weights: Tensor, *model: Tensor | None) -> Any:
+    def forward(
+        context: Any, solver: Solver, wanted: list[str], kept: int, weights: Tensor, *model: Tensor | None
+    ) -> Any:
         context.solver, context.wanted = solver, wanted
         context.save_for_backward(weights, *model)
         context.set_materialize_grads(False)
-        return tuple(solver.adjoint(Parameters(*model), weights, wanted))
+        return tuple(solver.adjoint(Parameters(*model), weights, wanted, kept=kept))
 
     @staticmethod
     def backward(context: Any, *direction: Tensor | None) -> Any:
-        return None, None, *_HessianProduct.apply(context.solver, context.wanted, *context.saved_tensors, *direction)
+        product = _HessianProduct.apply(context.solver, context.wanted, *context.saved_tensors, *direction)
+        return None, None, None, *product
 
 
 class _HessianProduct(torch.autograd.Function):
