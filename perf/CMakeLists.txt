@@ -8,3 +8,9 @@ target_compile_definitions(propagators_benchmark PRIVATE UNDERTOW_COMMIT="${comm
 target_link_libraries(propagators_benchmark PRIVATE undertow_propagators Kokkos::kokkos benchmark::benchmark)
 
 include(fft.cmake)
+
+if(UNDERTOW_TOOLS)
+  add_executable(interfaces_benchmark interfaces.cpp)
+  undertow_configure(interfaces_benchmark)
+  target_link_libraries(interfaces_benchmark PRIVATE undertow_propagators undertow_formats tide_C)
+endif()

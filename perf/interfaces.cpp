@@ -1,0 +1,189 @@
+// The C++ and C rows of interfaces.py, which says what the survey is.
+//
+// Usage: interfaces_benchmark FOLDER ROWS COLUMNS SHOTS STEPS SPACING TIME_STEP REPEATS
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+#include <ctime>
+#include <filesystem>
+#include <numeric>
+
+#include "core/constants.hpp"
+#include "propagators/c_api/tide_c.h"
+#include "propagators/solver/solver.hpp"
+#include "storage/formats/npy.hpp"
+
+namespace undertow::perf {
+namespace {
+
+using Values = std::vector<float>;
+constexpr int layer = 10;
+
+struct Work {
+  explicit Work(std::span<char* const> arguments)
+      : rows(std::stoi(arguments[2])), columns(std::stoi(arguments[3])), shots(std::stoi(arguments[4])) {
+    auto const read = [&](char const* name) {
+      std::vector<double> const values = read_npy(std::filesystem::path(arguments[1]) / name).values;
+      return Values(values.begin(), values.end());
+    };
+    permittivity = read("permittivity.npy");
+    conductivity = read("conductivity.npy");
+    wavelets = read("wavelets.npy");
+    survey.steps = std::stoi(arguments[5]);
+    survey.time_step = std::stod(arguments[7]);
+    survey.grid.scheme = Scheme::tm;
+    for (Axis& axis : survey.grid.axes) axis.spacing = std::stod(arguments[6]);
+    survey.grid.axes[0].cells = rows;
+    survey.grid.axes[2].cells = columns;
+    add_absorbing_layers(survey.grid, survey.time_step, layer, 4);
+    auto const place = [&](char const* name, bool is_shared, std::vector<Antenna>& antennas) {
+      Values const cells = read(name);
+      for (int shot = 0; shot < shots; ++shot) {
+        for (int n = is_shared ? 0 : shot; n < (is_shared ? std::ssize(cells) / 2 : shot + 1); ++n) {
+          antennas.push_back({shot, {{Field::e1, {int(cells[2L * n]), 0, int(cells[2L * n + 1])}}}});
+        }
+      }
+    };
+    place("sources.npy", false, survey.sources);
+    place("receivers.npy", true, survey.receivers);
+    traces.resize(survey.receivers.size() * survey.steps);
+  }
+
+  int rows, columns, shots;
+  Survey survey;
+  Values permittivity, conductivity, wavelets, traces;
+};
+
+/// What a caller of the C symbols has: the coefficients of the update, and all arrays of one shot. Its grid also holds
+/// a halo and the far walls.
+class ThroughC {
+ public:
+  explicit ThroughC(Work& work)
+      : work_(work),
+        survey_(work.survey),
+        row_(work.columns + 2),
+        cells_(row_ * (work.rows + 2)),
+        receivers_(std::ssize(survey_.receivers) / work.shots),
+        ca_(cells_, 1),
+        cb_(cells_),
+        cq_(cells_, static_cast<float>(survey_.time_step / vacuum_permeability)),
+        state_(7 * cells_),
+        gradients_(4 * cells_),
+        scratch_(4 * cells_),
+        history_(2 * cells_ * survey_.steps) {
+    for (std::int64_t i = work.columns; i < survey_.grid.cells(); ++i) {
+      if (i % work.columns == 0) continue;
+      std::int64_t const node = offset({int(i / work.columns), 0, int(i % work.columns)});
+      auto const mean = [&](Values const& v) {
+        return (v[i] + v[i - 1] + v[i - work.columns] + v[i - work.columns - 1]) / 4;
+      };
+      double const storage = vacuum_permittivity / survey_.time_step * mean(work.permittivity);
+      double const loss = mean(work.conductivity) / 2;
+      ca_[node] = static_cast<float>((storage - loss) / (storage + loss));
+      cb_[node] = static_cast<float>(1 / (storage + loss));
+    }
+    for (int n = 0; n < 4; ++n) {
+      Axis const& axis = survey_.grid.axes[n < 2 ? 0 : 2];
+      Layers const& layers = n % 2 == 0 ? axis.electric : axis.magnetic;
+      std::vector<Absorber> filters(axis.cells + 2);
+      std::ranges::copy(layers.low, filters.begin() + 1);
+      std::ranges::copy_backward(layers.high, filters.end() - 1);
+      for (Absorber const& filter : filters) {
+        a_[n].push_back(static_cast<float>(filter.a));
+        b_[n].push_back(static_cast<float>(filter.b));
+        kappa_[n].push_back(static_cast<float>(1 / filter.inverse_kappa));
+      }
+    }
+  }
+
+  void run(bool with_gradient) {
+    for (int shot = 0; shot < work_.shots; ++shot) run(shot, with_gradient);
+    require(undertow_last_error() == nullptr, "a call of the C interface failed");
+  }
+
+ private:
+  [[nodiscard]] std::int64_t offset(Cell const& cell) const { return (cell[0] + 1) * row_ + cell[2] + 1; }
+
+  void run(int shot, bool with_gradient) {
+    std::int64_t const steps = survey_.steps, source = offset(survey_.sources[shot].couplings[0].cell),
+                       bytes = cells_ * 4;
+    double const spacing = survey_.grid.axes[0].spacing;
+    std::vector<std::int64_t> receivers;
+    for (std::int64_t n = 0; n < receivers_; ++n) receivers.push_back(offset(survey_.receivers[n].couplings[0].cell));
+    Values drive(&work_.wavelets[shot * steps], &work_.wavelets[shot * steps] + steps);
+    for (float& value : drive) value *= static_cast<float>(-cb_[source] / std::pow(spacing, 3));
+    float* const traces = &work_.traces[shot * receivers_ * steps];
+    auto const part = [&](Values& all, std::int64_t n) { return &all[n * cells_]; };
+    auto const per_metre = static_cast<float>(1 / spacing), dt = static_cast<float>(survey_.time_step);
+
+    // clang-format off
+#define STATE part(state_, 0), part(state_, 1), part(state_, 2), part(state_, 3), part(state_, 4), part(state_, 5), part(state_, 6)
+#define STORES part(history_, 0), nullptr, nullptr, part(history_, steps), nullptr, nullptr
+#define GRID a_[0].data(), b_[0].data(), a_[1].data(), b_[1].data(), a_[2].data(), b_[2].data(), a_[3].data(), b_[3].data(), \
+    kappa_[0].data(), kappa_[1].data(), kappa_[2].data(), kappa_[3].data(), &source, receivers.data(), \
+    per_metre, per_metre, dt, steps, 1, work_.rows + 2, row_, 1, receivers_, 1
+#define END(start) false, false, false, start, layer + 1, layer + 1, work_.rows + 2 - layer, row_ - layer, 1, 0, nullptr
+    std::ranges::fill(state_, 0);
+    if (!with_gradient) {
+      return maxwell_tm_2_float_forward_cpu(ca_.data(), cb_.data(), cq_.data(), drive.data(), STATE,
+          nullptr, nullptr, nullptr, nullptr, nullptr, traces, 0, GRID, false, END(0));
+    }
+    maxwell_tm_2_float_forward_with_storage_cpu(ca_.data(), cb_.data(), cq_.data(), drive.data(), STATE, traces, STORES,
+        GRID, 0, 0, bytes, true, true, END(0), nullptr);
+    std::ranges::fill(state_, 0);
+    maxwell_tm_2_float_backward_cpu(ca_.data(), cb_.data(), cq_.data(), traces, STATE, scratch_.data(), STORES,
+        nullptr, part(gradients_, 0), part(gradients_, 1), part(gradients_, 2), part(gradients_, 3),
+        GRID, 0, 0, bytes, true, true, END(steps), nullptr);
+    // clang-format on
+  }
+
+  Work& work_;
+  Survey const& survey_;
+  std::int64_t row_, cells_, receivers_;
+  Values ca_, cb_, cq_, state_, gradients_, scratch_, history_;
+  std::array<Values, 4> a_, b_, kappa_;
+};
+
+/// Prints the least CPU time of a call, and the norm of its traces.
+void report(char const* label, Work& work, int repeats, std::function<void()> const& call) {
+  double least = HUGE_VAL;
+  for (int n = 0; n <= repeats; ++n) {
+    std::clock_t const began = std::clock();
+    call();
+    least = std::min(least, static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC);
+  }
+  double const square = std::transform_reduce(work.traces.begin(), work.traces.end(), 0., std::plus(),
+                                              [](double value) { return value * value; });
+  std::printf("%s %g %g\n", label, least, std::sqrt(square));
+}
+
+void run(std::span<char* const> arguments) {
+  require(arguments.size() == 9, "perf/interfaces.py gives this program its arguments");
+  Runtime const runtime(1);
+  Work work(arguments);
+  int const repeats = std::stoi(arguments[8]);
+  {
+    Solver<float> solver(Device::cpu, work.survey, {.gradient_in_layers = false});
+    Parameters<float const> const model{work.permittivity, work.conductivity, {}, {}, work.wavelets};
+    Values by_permittivity = work.permittivity, by_conductivity = work.conductivity;
+    report("C++ survey", work, repeats, [&] { solver.forward(model, work.traces); });
+    report("C++ gradient", work, repeats, [&] {
+      solver.gradient(model, {.traces = work.traces, .weights = work.traces}, {by_permittivity, by_conductivity});
+    });
+  }
+  ThroughC through_c(work);
+  report("C survey", work, repeats, [&] { through_c.run(false); });
+  report("C gradient", work, repeats, [&] { through_c.run(true); });
+}
+
+}  // namespace
+}  // namespace undertow::perf
+
+int main(int count, char** arguments) {
+  try {
+    undertow::perf::run({arguments, static_cast<std::size_t>(count)});
+  } catch (std::exception const& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+  }
+}
