@@ -57,7 +57,8 @@ void require_gpu(int gpu) {
 bool is_built(Device device) { return device == Device::cpu || is_gpu<Kokkos::DefaultExecutionSpace>; }
 
 Runtime::Runtime(int threads, int gpu) : owner_(!Kokkos::is_initialized()) {
-  require(threads >= 0, "the number of threads is ", threads, "; it must be positive, or 0 for all");
+  require(threads >= 0 && threads <= 4096, "the number of threads is ", threads,
+          "; it must be from 1 to 4096, or 0 for all");
   if (!owner_) return;
   require_gpu(gpu);
   initialize_kokkos(threads, gpu);

@@ -58,6 +58,7 @@ void remove_common_arrivals(Echoes& echoes) {
 Radargram regular_profile(Radargram radargram, Acquisition const& acquisition) {
   require(radargram.traces >= 8, "a profile of ", radargram.traces, " traces is too short; it takes at least 8");
   radargram.clear_markers();
+  require_moderate(radargram);
   if (acquisition.spacing) {
     require(*acquisition.spacing > 0 && std::isfinite(*acquisition.spacing), "the spacing is ", *acquisition.spacing,
             " m, and must be positive");
@@ -68,11 +69,14 @@ Radargram regular_profile(Radargram radargram, Acquisition const& acquisition) {
     double const length = std::abs(radargram.positions.back() - radargram.positions[0]);
     resample_distance(radargram, length / static_cast<double>(radargram.traces - 1));
   }
+  double const spacing = radargram.spacing().value_or(0);
+  require(spacing >= 1e-6 && spacing <= 1e4, "the traces are ", spacing, " m apart, which is not from 1 µm to 10 km");
   if (acquisition.separation) {
     require(*acquisition.separation >= 0 && std::isfinite(*acquisition.separation), "the separation is ",
             *acquisition.separation, " m, and must not be negative");
     radargram.separation = acquisition.separation;
   }
+  require(radargram.separation.value_or(0) <= 1e4, "the antennas are more than 10 km apart");
   radargram.pulse_time = acquisition.pulse_time ? *acquisition.pulse_time : pulse_time(radargram);
   double const window = radargram.dt * static_cast<double>(radargram.samples);
   require(std::abs(*radargram.pulse_time) < window, "time zero at ", *radargram.pulse_time * 1e9,

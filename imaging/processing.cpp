@@ -219,6 +219,7 @@ void take_envelope(Radargram& radargram) {
 
 void process(Radargram& radargram, Recipe const& recipe) {
   radargram.clear_markers();
+  require_moderate(radargram);
   bool const cuts = recipe.zero_at_pulse || recipe.time_zero;
   bool const levels = recipe.background || recipe.background_window;
   bool const gains = recipe.gain_power != 0 || recipe.gain_rate != 0;

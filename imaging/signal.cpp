@@ -133,6 +133,11 @@ double pulse_time(Radargram const& radargram) {
   return place * radargram.dt - radargram.separation.value_or(0) / light_speed;
 }
 
+void require_moderate(Radargram const& radargram) {
+  auto const wild = std::ranges::find_if_not(radargram.values, [](float value) { return std::abs(value) < 1e30F; });
+  if (wild != radargram.values.end()) fail("a sample is ", *wild, ", and must be smaller than 1e30");
+}
+
 void require_room(double traces, double samples) {
   double const bytes = traces * samples * sizeof(float);
   require(bytes <= static_cast<double>(available_memory(Device::cpu)) / 2, traces, " traces of ", samples,

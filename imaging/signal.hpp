@@ -40,6 +40,9 @@ double pulse_time(Radargram const& radargram);
 /// The indices of at most `most` traces, evenly spread.
 std::vector<std::size_t> spread_traces(std::size_t traces, std::size_t most);
 
+/// Refuses samples that are not numbers, or so large that sums of them would overflow.
+void require_moderate(Radargram const& radargram);
+
 /// Throws if so many samples would not fit in the free memory.
 void require_room(double traces, double samples);
 

@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "propagators/simulation.hpp"
 #include "scene/absorber.hpp"
+#include "scene/antenna_check.hpp"
 #include "scene/antennas.hpp"
 #include "scene/survey.hpp"
 
@@ -56,90 +57,6 @@ MemoryNeed require_memory(Scene const& scene, Lattice const& lattice, Device dev
   return {per_shot, static_cast<std::size_t>(host), available_memory(device)};
 }
 
-/// Follows one antenna through all traces. It should keep `margin` cells from the PML.
-void check_path(Located const& antenna, int margin, Scene& scene, Lattice const& lattice,
-                std::function<Site(int)> const& site_at) {
-  int too_close = 0, first = 0, closest = margin;
-  for (int trace = 0; trace < scene.trace_count(); ++trace) {
-    Vector const position = site_at(trace).position;
-    for (int axis = 0; axis < 3; ++axis) {
-      double const cells = position[axis] / lattice.spacing[axis];
-      if (cells > -1e-6 && cells < lattice.cells[axis] + 1e-6) continue;
-      fail(antenna.origin, ": in trace ", trace + 1, " it is at ", axis_letter(axis), " = ", position[axis],
-           " m, outside the domain of 0 to ", lattice.cells[axis] * lattice.spacing[axis], " m",
-           trace > 0 && scene.shots.empty() ? fmt::format("; at most {} traces fit", trace) : "");
-    }
-    int const clearance = lattice.pml_clearance(lattice.node(position));
-    if (clearance < margin && too_close++ == 0) first = trace;
-    closest = std::min(closest, clearance);
-  }
-  if (too_close == 0) return;
-  std::string const trouble = closest < 0
-                                  ? "is in the PML, where fields are not physical"
-                                  : fmt::format("is within {} cells of the PML, which reflects its near field", margin);
-  scene.warnings.push_back(fmt::format("{}: {}, in {} of {} traces, from trace {}", antenna.origin, trouble, too_close,
-                                       scene.trace_count(), first + 1));
-}
-
-void check_step(Scene& scene, Lattice const& lattice, Vector const& step, char const* what) {
-  for (int axis = 0; axis < 3; ++axis) {
-    double const taken = lattice.index(axis, step[axis]) * lattice.spacing[axis];
-    if (std::abs(taken - step[axis]) <= 1e-3 * std::abs(step[axis])) continue;
-    scene.warnings.push_back(fmt::format("{}: the {} step of {:g} m along {} is rounded to whole cells, {:g} m",
-                                         scene.origin, what, step[axis], axis_letter(axis), taken));
-  }
-}
-
-void check_antennas(Scene& scene, Lattice const& lattice) {
-  auto const warn = [&](Located const& about, char const* text) { scene.warnings.push_back(about.origin + text); };
-  for (std::size_t n = 0; n < scene.sources.size(); ++n) {
-    Source const& source = scene.sources[n];
-    if (!lattice.has(source.component())) {
-      fail(source.origin, ": a 2D ", lattice.scheme == Scheme::tm ? "TM" : "TE", " model that is flat along ",
-           axis_letter(lattice.flat_axis), " has no ", spell(source.component()),
-           "; turn the source, or choose the other mode in a JSON job");
-    }
-    constexpr int near_field = 3;
-    check_path(source, near_field, scene, lattice, [&](int trace) { return source_site(scene, lattice, n, trace); });
-  }
-  for (std::size_t n = 0; n < scene.receivers.size(); ++n) {
-    check_path(scene.receivers[n], 0, scene, lattice,
-               [&](int trace) { return receiver_site(scene, lattice, n, trace); });
-  }
-  if (scene.sources.empty()) warn(scene, ": has no source, so all fields stay zero");
-  if (channels(scene, lattice).empty() && scene.snapshots.empty()) {
-    warn(scene, ": has no receiver, so nothing is recorded");
-  }
-  if (scene.trace_count() == 1 || !scene.shots.empty()) return;
-  if (scene.source_step == Vector{} && scene.receiver_step == Vector{}) {
-    warn(scene, ": has no steps, so all traces are the same");
-  }
-  if (scene.placement == Placement::exact) return;
-  check_step(scene, lattice, scene.source_step, "source");
-  check_step(scene, lattice, scene.receiver_step, "receiver");
-}
-
-void check_shorts(Model& model) {
-  Scene& scene = model.scene;
-  for (std::size_t n = 0; n < scene.sources.size(); ++n) {
-    Source const& source = scene.sources[n];
-    auto const radiates = [&](Tap const& tap) {
-      if (!model.voxels.knows(tap.node)) return false;
-      Substance const around = model.voxels.substance(model.voxels.blend(tap.component, tap.node));
-      return drive_gain(source, source.is_port() ? with_port(around, source, model.lattice()) : around,
-                        model.lattice()) != 0;
-    };
-    for (int trace = 0; trace < scene.trace_count(); ++trace) {
-      Site const site = source_site(scene, model.lattice(), n, trace);
-      bool const radiates_here = std::ranges::any_of(taps(model.lattice(), source.component(), site), radiates);
-      if (model.lattice().slabs().any(radiates_here)) continue;
-      scene.warnings.push_back(fmt::format(
-          "{}: in trace {} it is in a perfect conductor or on a wall, and emits nothing", source.origin, trace + 1));
-      break;
-    }
-  }
-}
-
 double cells_for_two_percent(int order) {
   for (int tenths = 20;; ++tenths) {
     double const phase = 2 * std::numbers::pi / (tenths / 10.);
@@ -162,6 +79,7 @@ Resolution resolution_at(double frequency, Model const& model, std::span<MatterI
     Substance const substance = model.voxels.substance(matter);
     if (substance.perfect_conductor) continue;
     double const square = relative_permittivity(substance, frequency).real() * substance.permeability;
+    require(std::isfinite(square), substance.origin, ": at ", frequency, " Hz its properties overflow");
     if (square <= slowness) continue;
     slowness = square;
     slowest = matter;
@@ -186,6 +104,7 @@ std::optional<Resolution> check_resolution(Model& model, std::span<MatterId cons
     widest = {std::max(widest.dominant, band.dominant), std::max(widest.highest, band.highest)};
   }
   if (widest.highest == 0) return std::nullopt;
+  require(std::isfinite(widest.highest), scene.origin, ": the frequency of a source overflows");
   Resolution const found = resolution_at(widest.highest, model, matters);
   if (found.cells_per_wavelength >= found.wanted) return found;
   std::string const advice = fmt::format(
@@ -200,6 +119,35 @@ std::optional<Resolution> check_resolution(Model& model, std::span<MatterId cons
   return found;
 }
 
+/// Lorentz and Drude poles lower the permittivity that the fastest oscillation of the grid meets. A small body may
+/// still be stable, so this is no refusal.
+void check_poles(Model& model, std::span<MatterId const> matters) {
+  Lattice const& lattice = model.lattice();
+  for (MatterId const matter : matters) {
+    Substance const substance = model.voxels.substance(matter);
+    if (substance.lorentz.empty() && substance.drude.empty()) continue;
+    auto const is_stable = [&](double step) {
+      return permittivity_at_nyquist(substance, step) * substance.permeability >=
+             std::pow(step / lattice.vacuum_limit, 2);
+    };
+    if (is_stable(lattice.time_step)) continue;
+    double factor = std::min(.99, two_digits(lattice.time_step / lattice.vacuum_limit));
+    while (factor > 1e-3 && !is_stable(factor * lattice.vacuum_limit)) factor = two_digits(.999 * factor);
+    model.scene.warnings.push_back(
+        fmt::format("{}: the poles of '{}' may be unstable at this time step; a stability factor of {:g} is safe",
+                    substance.origin, substance.name, factor));
+  }
+}
+
+/// A model must not write outside the output's folder, as one from another machine would by its author's paths.
+void confine_name(Excerpt& excerpt, std::vector<std::string>& warnings) {
+  std::filesystem::path const name = std::filesystem::path(excerpt.name).lexically_normal();
+  if (!name.is_absolute() && !name.native().starts_with("../")) return;
+  warnings.push_back(fmt::format("{}: '{}' leaves the output's folder, and is taken as '{}'", excerpt.origin,
+                                 excerpt.name, name.filename().string()));
+  excerpt.name = name.filename();
+}
+
 }  // namespace
 
 CheckedModel build_and_check(Scene scene, Device device, Ranks const& slabs) {
@@ -207,6 +155,9 @@ CheckedModel build_and_check(Scene scene, Device device, Ranks const& slabs) {
   Lattice const lattice(scene, slabs);
   require_memory(scene, lattice, device, 0, 0);
   check_antennas(scene, lattice);
+  for (Excerpt& excerpt : scene.snapshots) confine_name(excerpt, scene.warnings);
+  for (Excerpt& excerpt : scene.geometry_views) confine_name(excerpt, scene.warnings);
+  for (Excerpt& excerpt : scene.voxel_exports) confine_name(excerpt, scene.warnings);
 
   CheckedModel checked{Model(std::move(scene), slabs), {}, {}, 0};
   Model& model = checked.model;
@@ -228,6 +179,7 @@ CheckedModel build_and_check(Scene scene, Device device, Ranks const& slabs) {
   require(lattice.time_step <= checked.stability_limit, model.scene.origin, ": the time step of ", lattice.time_step,
           " s is unstable: at order ", model.scene.order, " the limit for these cells and materials is ",
           checked.stability_limit, " s");
+  check_poles(model, matters);
   checked.resolution = check_resolution(model, matters);
   check_shorts(model);
   return checked;

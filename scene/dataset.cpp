@@ -27,7 +27,6 @@ void lay_out_file(hdf5::Group& root, Job const& job, Model const& first) {
   Lattice const& lattice = first.lattice();
   std::size_t const count = variation_of(scene).count;
   root.set_text("undertow_job", job.text);
-  root.set_text("undertow_fingerprint", fingerprint(job.text, scene));
   write_survey_header(root, scene, lattice);
   for (Channel const& channel : channels(scene, lattice)) {
     if (!lattice.has(channel.component)) continue;
@@ -95,16 +94,20 @@ void run_scenes(Job const& job, Share const& scenes, Grid const& grid, SurveyOpt
 /// The file in which a data set grows. The first rank holds it, and the others send it their rows.
 class PartialFile {
  public:
-  PartialFile(fs::path const& file, Job const& job, Model const& first, Ranks const& ranks) : ranks_(ranks) {
+  PartialFile(fs::path const& file, Job const& job, Model const& first, Ranks const& ranks)
+      : file_(file), ranks_(ranks) {
     if (ranks.is_first()) {
+      std::string const owner = fingerprint(job.text, first.scene);
       if (!fs::exists(file)) {
-        hdf5::Group::write_file(file, "dataset", 1, [&](hdf5::Group& root) { lay_out_file(root, job, first); });
+        write_partial(file, "dataset", owner, [&](hdf5::Group& root) { lay_out_file(root, job, first); });
       }
-      hdf5::Group const& root = root_.emplace(hdf5::Group::open_for_update(file));
-      require(root.has_attribute("undertow_fingerprint") &&
-                  root.text("undertow_fingerprint") == fingerprint(job.text, first.scene),
-              file.string(), ": is the unfinished work of another job or version; delete it, or name another output");
-      done_ = root.read<std::int32_t>("scenes_done").values.at(0);
+      read_partial(file, owner, [&](hdf5::Group const& root) {
+        std::vector<std::int32_t> const done = root.read<std::int32_t>("scenes_done").values;
+        require(done.size() == 1 && done[0] >= 0 && done[0] <= variation_of(first.scene).count, file.string(),
+                ": its count of scenes is impossible");
+        done_ = done[0];
+      });
+      root_.emplace(hdf5::Group::open_for_update(file));
     }
     done_ = static_cast<int>(ranks.from_first(done_));
   }
@@ -125,11 +128,13 @@ class PartialFile {
     done_ += count;
     if (!root_) return;
     root_->flush();
+    sync_file(file_, file_);  // or a power cut could leave the count without the scenes
     root_->write_rows<std::int32_t>("scenes_done", 0, {&done_, 1});
     root_->flush();
   }
 
  private:
+  fs::path file_;
   Ranks const& ranks_;
   std::optional<hdf5::Group> root_;
   int done_ = 0;

@@ -214,6 +214,8 @@ std::vector<float> fractal_field(Cell const& size, Vector const& weights, double
   plan.inverse();
 
   std::vector<float> field(plan.output().begin(), plan.output().end());
+  require(std::ranges::all_of(field, [](float value) { return std::isfinite(value); }), "a fractal of dimension ",
+          dimension, " overflows with these weights");
   auto const [least, most] = std::ranges::minmax(field);
   for (float& value : field) value = most > least ? (value - least) / (most - least) : .5F;
   return field;

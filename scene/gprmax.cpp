@@ -77,7 +77,7 @@ std::vector<Substance> read_materials(std::filesystem::path const& file) {
 }
 
 std::string materials_text(std::span<Substance const> materials) {
-  std::string text;
+  std::string text = "## undertow_version " UNDERTOW_VERSION ", undertow_format_version 1\n";
   for (Substance const& material : materials) {
     std::string const conductivity = material.perfect_conductor ? "inf" : fmt::format("{}", material.conductivity);
     text += fmt::format("#material: {} {} {} {} {}\n", material.permittivity, conductivity, material.permeability,

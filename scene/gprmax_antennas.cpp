@@ -1,6 +1,7 @@
 // The gprMax commands for waveforms, sources and receivers.
 #include "scene/gprmax_reader.hpp"
 #include "scene/lattice.hpp"
+#include "scene/wavelet_table.hpp"
 
 namespace undertow::scene::gprmax {
 namespace {
@@ -25,15 +26,16 @@ void read_excitation_file(Command& command, Reader& reader) {
   auto waveform = made_by<Waveform>(command);
   waveform.type = WaveType::file;
   waveform.file = command.file();
-  if (command.remaining() > 0) {
+  if (command.has_more()) {
     waveform.interpolation = read_interpolation(command);
     if (command.take("extrapolate") || command.number() != 0) {
       reader.scene.warnings.push_back(command.origin() +
                                       ": the fill value is not used; a wavelet is zero outside its file");
     }
   }
-  WaveletTable const table(waveform.file);
-  for (std::string const& name : table.names) {
+  waveform.table = std::make_shared<WaveletTable const>(waveform.file);
+  for (std::string const& name : waveform.table->names) {
+    require(reader.columns.insert(name).second, command.origin(), ": the name '", name, "' is already taken");
     waveform.name = name;
     reader.scene.waveforms.push_back(waveform);
   }
@@ -47,7 +49,7 @@ void read_source(Command& command, Reader& reader) {
   source.position = command.numbers<3>();
   if (source.is_port()) source.resistance = command.number();
   source.waveform = command.word();
-  if (command.remaining() > 0) {
+  if (command.has_more()) {
     source.start = command.number();
     source.stop = command.number();
   }
@@ -60,10 +62,10 @@ void read_source(Command& command, Reader& reader) {
 void read_receiver(Command& command, Reader& reader) {
   auto receiver = made_by<Receiver>(command);
   receiver.position = command.numbers<3>();
-  if (command.remaining() > 0) {
+  if (command.has_more()) {
     receiver.name = command.word();
     receiver.outputs.clear();
-    while (command.remaining() > 0) receiver.outputs.push_back(command.choice<Component>());
+    while (command.has_more()) receiver.outputs.push_back(command.choice<Component>());
   }
   reader.scene.receivers.push_back(std::move(receiver));
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -19,7 +18,8 @@ class Command {
   [[nodiscard]] std::string const& origin() const { return origin_; }
   [[nodiscard]] std::string const& arguments() const { return arguments_; }
   [[nodiscard]] std::string const& folder() const { return folder_; }
-  [[nodiscard]] std::size_t remaining() const { return split(rest()).size(); }
+  [[nodiscard]] std::size_t remaining() const;
+  [[nodiscard]] bool has_more() const { return taken_ < arguments_.size(); }
 
   std::string word();
   double number();
@@ -68,6 +68,7 @@ struct Script {
 
   std::vector<std::string_view> known_;
   std::vector<std::filesystem::path> open_files_;
+  std::size_t bytes_ = 0, lines_ = 0;  ///< so far; the lines are those that might be commands
 };
 
 }  // namespace undertow::scene::gprmax

@@ -12,6 +12,7 @@ void read_material(Command& command, Reader& reader) {
   material.permeability = command.number();
   material.magnetic_loss = command.number();
   material.name = command.word();
+  reader.materials.emplace(material.name, reader.scene.materials.size());
   reader.scene.materials.push_back(std::move(material));
 }
 
@@ -26,13 +27,13 @@ void read_dispersion(Command& command, Reader& reader) {
   Substance sample = made_by<Substance>(command);
   for (int pole = 0; pole < count; ++pole) (sample.*Poles).push_back(read_pole(command, Term{}));
   validate(std::vector{sample});
-  std::vector<Substance>& materials = reader.scene.materials;
   do {
     std::string const name = command.word();
-    auto const material = std::ranges::find(materials, name, &Substance::name);
-    require(material != materials.end(), command.origin(), ": no #material is named '", name, "'");
-    std::ranges::copy(sample.*Poles, std::back_inserter((*material).*Poles));
-  } while (command.remaining() > 0);
+    auto const material = reader.materials.find(name);
+    require(material != reader.materials.end(), command.origin(), ": no #material is named '", name, "'");
+    require((reader.poles += count) <= 10'000'000, command.origin(), ": a model may have at most ten million poles");
+    std::ranges::copy(sample.*Poles, std::back_inserter(reader.scene.materials[material->second].*Poles));
+  } while (command.has_more());
 }
 
 void read_soil(Command& command, Reader& reader) {
@@ -48,7 +49,7 @@ template <class T>
 void add_filled(T shape, Command& command, Reader& reader) {
   shape.material.names = {command.word()};
   if (command.remaining() == 1 && !std::is_same_v<T, Plate>) shape.average = command.yes_or_no();
-  while (command.remaining() > 0) shape.material.names.push_back(command.word());
+  while (command.has_more()) shape.material.names.push_back(command.word());
   reader.scene.shapes.emplace_back(std::move(shape));
 }
 
@@ -91,7 +92,7 @@ void read_voxels(Command& command, Reader& reader) {
   voxels.from = command.numbers<3>();
   voxels.file = command.file();
   voxels.materials_file = command.file();
-  voxels.average = command.remaining() > 0 && command.yes_or_no();
+  voxels.average = command.has_more() && command.yes_or_no();
   reader.scene.shapes.emplace_back(std::move(voxels));
 }
 
@@ -102,8 +103,8 @@ void read_fractal_box(Command& command, Reader& reader) {
   box.bins = command.integer();
   box.material = command.word();
   reader.fractal_boxes.emplace(command.word(), reader.scene.shapes.size());
-  if (command.remaining() > 0) box.seed = command.integer();
-  box.average = command.remaining() > 0 && command.yes_or_no();
+  if (command.has_more()) box.seed = command.integer();
+  box.average = command.has_more() && command.yes_or_no();
   reader.scene.shapes.emplace_back(std::move(box));
 }
 
@@ -117,7 +118,7 @@ FractalBox& named_box(Command& command, Reader& reader) {
 template <class T>
 void add_relief(T relief, std::vector<T> FractalBox::*list, Command& command, Reader& reader) {
   FractalBox& box = named_box(command, reader);
-  if (command.remaining() > 0) relief.seed = command.integer();
+  if (command.has_more()) relief.seed = command.integer();
   (box.*list).push_back(std::move(relief));
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
 #include "scene/gprmax_command.hpp"
 #include "scene/scene.hpp"
@@ -12,8 +13,11 @@ namespace undertow::scene::gprmax {
 /// The scene so far.
 struct Reader {
   Scene scene;
+  std::map<std::string, std::size_t> materials;           ///< their places, by name
   std::multimap<std::string, std::size_t> fractal_boxes;  ///< their places among the shapes, by name
+  std::set<std::string> columns;                          ///< of excitation files
   int pml_terms = 0;
+  std::size_t poles = 0;
 };
 
 struct Syntax {

@@ -29,7 +29,7 @@ void read_pml_cells(Command& command, Reader& reader) {
   AbsorbingLayer& pml = reader.scene.pml;
   pml.origin = command.origin();
   pml.cells.fill(command.integer());
-  for (int side = 1; command.remaining() > 0; ++side) pml.cells[side] = command.integer();
+  for (int side = 1; command.has_more(); ++side) pml.cells[side] = command.integer();
 }
 
 Grading read_grading(Command& command) {

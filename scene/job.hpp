@@ -25,6 +25,11 @@ Job read_job(std::filesystem::path const& file, std::optional<int> traces = {});
 /// The scene as a JSON job, whose paths are relative to the folder.
 std::string job_text(Scene const& scene, std::filesystem::path const& folder);
 
+constexpr int job_format_version = 1;
+
+/// The same in a file, which also gets the versions of the program and of the format.
+void write_job(std::filesystem::path const& file, Scene const& scene);
+
 /// The JSON Schema of jobs.
 std::string job_schema();
 

@@ -17,25 +17,25 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-/// Refuses bad syntax, and what the parser would let through: repeated keys, and nesting without end.
+/// Refuses bad syntax, and what the parser would let through: repeated keys, and no end of values or nesting.
 class SyntaxCheck final : public json::json_sax_t {
  public:
   explicit SyntaxCheck(std::string file) : file_(std::move(file)) {}
 
-  bool null() override { return true; }
-  bool boolean(bool) override { return true; }
-  bool number_integer(number_integer_t) override { return true; }
-  bool number_unsigned(number_unsigned_t) override { return true; }
-  bool number_float(number_float_t, string_t const&) override { return true; }
-  bool string(string_t&) override { return true; }
-  bool binary(binary_t&) override { return true; }
+  bool null() override { return count(); }
+  bool boolean(bool) override { return count(); }
+  bool number_integer(number_integer_t) override { return count(); }
+  bool number_unsigned(number_unsigned_t) override { return count(); }
+  bool number_float(number_float_t, string_t const&) override { return count(); }
+  bool string(string_t&) override { return count(); }
+  bool binary(binary_t&) override { return count(); }
   bool start_array(std::size_t size) override { return start_object(size); }
   bool end_array() override { return end_object(); }
 
   bool start_object(std::size_t) override {
     require(open_.size() < 32, file_, ": is nested more than 32 levels deep");
     open_.emplace_back();
-    return true;
+    return count();
   }
   bool key(string_t& name) override {
     require(open_.back().insert(name).second, file_, ": an object has the key '", name, "' twice");
@@ -51,6 +51,12 @@ class SyntaxCheck final : public json::json_sax_t {
   }
 
  private:
+  bool count() {
+    require(++values_ <= 20'000'000, file_, ": has more than 20 million values");
+    return true;
+  }
+
+  std::size_t values_ = 0;
   std::string file_;
   std::vector<std::set<std::string>> open_;
 };
@@ -73,7 +79,7 @@ struct Place {
   }
 
   void expect(bool met, json const& value, std::string_view kind) const {
-    if (!met) fail(origin(), ": must be ", kind, ", not ", value.dump().substr(0, 60));
+    if (!met) fail(origin(), ": must be ", kind, ", not ", value.dump(-1, ' ', true).substr(0, 60));
   }
 };
 
@@ -97,6 +103,7 @@ void read(json const& value, Place const& place, int& count) {
 void read(json const& value, Place const& place, std::string& text) {
   place.expect(value.is_string(), value, "a text");
   text = value.get<std::string>();
+  place.expect(text.find('\0') == text.npos, value, "a text without zero bytes");
 }
 
 void read(json const& value, Place const& place, fs::path& path) {
@@ -118,9 +125,13 @@ void read(json const& value, Place const& place, T& target, std::vector<std::str
     read(value, place, target.emplace());
   } else if constexpr (List<T> || Tuple<T>) {
     place.expect(value.is_array(), value, "a list");
-    if constexpr (List<T>) target = T(value.size());
-    if (value.size() != target.size()) place.expect(false, value, fmt::format("a list of {}", target.size()));
-    for (std::size_t n = 0; n < target.size(); ++n) read(value[n], place.item(n), target[n]);
+    if constexpr (List<T>) {
+      target.clear();
+      for (std::size_t n = 0; n < value.size(); ++n) read(value[n], place.item(n), target.emplace_back());
+    } else {
+      if (value.size() != target.size()) place.expect(false, value, fmt::format("a list of {}", target.size()));
+      for (std::size_t n = 0; n < target.size(); ++n) read(value[n], place.item(n), target[n]);
+    }
   } else {
     place.expect(value.is_object(), value, "an object");
     if constexpr (std::derived_from<T, Located>) target.origin = place.origin();
@@ -203,13 +214,21 @@ std::vector<double> vary(json& document, Place const& root, int index) {
   return drawn;
 }
 
+void require_known_format(json const& document, fs::path const& file) {
+  constexpr char const* key = "undertow_format_version";
+  int version = job_format_version;
+  if (document.contains(key)) read(document[key], Place{file}.member(key), version);
+  require(version <= job_format_version, file.string(), ": is of format ", version,
+          ", for a later version of Undertow");
+}
+
 Draw draw_scene(json const& document, fs::path const& file, int index) {
   Place const root{file};
   Draw draw;
   std::optional<json> varied;
   if (document.contains("dataset")) draw.parameters = vary(varied.emplace(document), root, index);
   draw.scene.pml.origin = file.string();
-  read(varied ? *varied : document, root, draw.scene, {"$schema"});
+  read(varied ? *varied : document, root, draw.scene, {"$schema", "undertow_version", "undertow_format_version"});
   draw.scene.inputs = {file};
   return draw;
 }
@@ -219,11 +238,12 @@ Draw draw_scene(json const& document, fs::path const& file, int index) {
 Job read_job(fs::path const& file, std::optional<int> traces) {
   Job job;
   std::shared_ptr<json const> document;
-  if (lower_case(file.extension().string()) == ".json") {
+  if (has_extension(file, ".json")) {
     std::string const text = read_text(file);
     SyntaxCheck check(file.string());
     json::sax_parse(text, &check);
     document = std::make_shared<json const>(json::parse(text));
+    require_known_format(*document, file);
     if (document->contains("dataset")) job.text = document->dump();
   }
   job.draw = [document, file, traces](int index) {

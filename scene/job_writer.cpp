@@ -4,12 +4,20 @@
 
 #include "scene/job.hpp"
 #include "scene/keys.hpp"
+#include "storage/formats/files.hpp"
 
 namespace undertow::scene {
 namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
+
+/// A path that the system cannot follow, such as too long a one, stays absolute.
+fs::path seen_from(fs::path const& folder, fs::path const& path) {
+  std::error_code lost;
+  fs::path relative = fs::proximate(fs::absolute(path), fs::absolute(folder / "."), lost);
+  return lost ? fs::absolute(path) : relative;
+}
 
 template <class T>
 Json to_json(T const& value, fs::path const& folder);
@@ -36,7 +44,7 @@ Json to_json(T const& value, fs::path const& folder) {
   if constexpr (std::is_enum_v<T>) {
     result = std::string(spell(value));
   } else if constexpr (Is<T, fs::path>) {
-    result = value.empty() ? std::string() : fs::proximate(fs::absolute(value), fs::absolute(folder / ".")).string();
+    result = value.empty() ? std::string() : seen_from(folder, value).string();
   } else if constexpr (Is<T, MaterialNames>) {
     result = value.names.size() == 1 ? Json(value.names[0]) : to_json(value.names, folder);
   } else if constexpr (Is<T, Shape>) {
@@ -159,6 +167,14 @@ Json schema_of(Rule rule, bool variable) {
 
 std::string job_text(Scene const& scene, fs::path const& folder) { return text_of(to_json(scene, folder)); }
 
+void write_job(fs::path const& file, Scene const& scene) {
+  Json job;
+  job["undertow_version"] = UNDERTOW_VERSION;
+  job["undertow_format_version"] = job_format_version;
+  job.update(to_json(scene, file.parent_path()));
+  write_file(file, [&](std::ostream& stream) { stream << text_of(job); });
+}
+
 std::string job_schema() {
   Json schema;
   schema["$schema"] = "https://json-schema.org/draft/2020-12/schema";
@@ -167,6 +183,8 @@ std::string job_schema() {
   schema["$defs"]["parameter"]["pattern"] = "^\\$";
   schema.update(schema_of<Scene>(allowed, false));
   schema["properties"]["$schema"] = typed("string");
+  schema["properties"]["undertow_version"] = typed("string");
+  schema["properties"]["undertow_format_version"] = number_schema("integer", allowed.up_to(job_format_version), false);
   return text_of(schema);
 }
 

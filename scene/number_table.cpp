@@ -4,8 +4,9 @@
 #include "storage/formats/files.hpp"
 
 namespace undertow::scene {
-
 namespace {
+
+constexpr std::size_t most_columns = 100'000, most_values = 30'000'000;
 
 /// A spreadsheet may name its separator in the first line. Its failed cells, such as #N/A and #REF!, are no remarks.
 bool is_remark(std::string_view first_cell) {
@@ -14,36 +15,82 @@ bool is_remark(std::string_view first_cell) {
   return first_cell.starts_with('#') && std::ranges::count(failures, first_cell) == 0;
 }
 
+/// Those that are not empty. Within quotes, nothing parts cells.
+void find_cells(std::string_view line, bool commas_part, std::vector<std::string_view>& cells) {
+  std::string_view const separators = commas_part ? " \t;," : " \t;";
+  cells.clear();
+  for (std::size_t at = 0;
+       cells.size() <= most_columns && (at = line.find_first_not_of(separators, at)) != line.npos;) {
+    bool const quoted = line[at] == '"';
+    std::size_t const begin = quoted ? at + 1 : at;
+    std::size_t const end = std::min(line.find_first_of(quoted ? "\"" : separators, begin), line.size());
+    if (std::string_view const cell = trim(line.substr(begin, end - begin)); !cell.empty()) cells.push_back(cell);
+    at = end + 1;
+  }
+}
+
+/// A mark between thousands would pass for a decimal one, so the marks of a file must agree.
+struct DecimalMarks {
+  std::string_view with_point, with_comma;
+  bool commas_may_part_thousands = true;
+
+  void note(std::string_view number) {
+    if (number.find('.') != number.npos) with_point = number;
+    std::size_t const comma = number.find(',');
+    if (comma == number.npos) return;
+    with_comma = number;
+    commas_may_part_thousands &= number.size() == comma + 4;
+  }
+
+  void require_agreement(std::filesystem::path const& file, bool commas_part) const {
+    if (with_comma.empty()) return;
+    require(with_point.empty(), file.string(), ": has both '", with_point, "' and '", with_comma,
+            "'; use one decimal mark, and none between thousands");
+    require(!commas_part || !commas_may_part_thousands, file.string(), ": the comma in '", with_comma,
+            "' may mark decimals or thousands; use a decimal point, and no mark between thousands");
+  }
+};
+
 }  // namespace
 
 NumberTable::NumberTable(std::filesystem::path const& file, std::vector<std::string> given_names)
     : names(std::move(given_names)), columns(names.size()) {
   std::string const text = read_text(file);
-  bool decimal_comma = false;
+  std::string const& name = file.native();
+  bool commas_part = true;
+  DecimalMarks marks;
+  std::vector<std::string_view> cells;
   int number = 0;
-  for (std::string_view const line : split_lines(text)) {
+  for (std::string_view rest = text; !rest.empty();) {
+    std::string_view const line = take_line(rest);
     ++number;
-    std::vector<std::string_view> const cells = split(line, decimal_comma ? " \t;\"" : " \t,;\"");
+    find_cells(line, commas_part, cells);
     if (cells.empty() || is_remark(cells[0])) continue;
+    require(cells.size() <= most_columns && (lines.size() + 1) * cells.size() <= most_values, name, ":", number,
+            ": a table may have at most ", most_columns, " columns and ", most_values, " values");
     if (names.empty()) {
-      require(!parse_number(cells[0]), file.string(), ":", number, ": the first row must name the columns");
+      require(!parse_number(cells[0]), name, ":", number, ": the first row must name the columns");
       names.assign(cells.begin(), cells.end());
       columns.resize(names.size());
-      decimal_comma = line.find_first_of(";\t") != line.npos && line.find(',') == line.npos;
+      commas_part = line.find_first_of(";\t") == line.npos || line.find(',') != line.npos;
       continue;
     }
-    require(cells.size() == names.size(), file.string(), ":", number, ": has ", cells.size(), " values under ",
-            names.size(), " names in the first row",
-            cells.size() > names.size() && line.find(',') != line.npos ? "; decimals take a point, not a comma" : "");
+    if (cells.size() != names.size()) {
+      bool const cut_at_comma = cells.size() > names.size() && line.find(',') != line.npos;
+      fail(name, ":", number, ": has ", cells.size(), " values under ", names.size(), " names in the first row",
+           lines.empty() && !parse_number(cells[0]) ? "; begin any title or remark with #"
+           : cut_at_comma                           ? "; decimals take a point, not a comma"
+                                                    : "");
+    }
     for (std::size_t column = 0; column < cells.size(); ++column) {
-      std::string word(cells[column]);
-      std::ranges::replace(word, ',', '.');
-      std::optional<double> const value = parse_number(word);
-      if (!value) fail(file.string(), ":", number, ": '", cells[column], "' is not a finite number");
+      std::optional<double> const value = parse_decimal(std::string(cells[column]));
+      if (!value) fail(name, ":", number, ": '", cells[column], "' is not a finite number");
+      marks.note(cells[column]);
       columns[column].push_back(*value);
     }
     lines.push_back(number);
   }
+  marks.require_agreement(file, commas_part);
 }
 
 std::vector<double> const* NumberTable::find(std::string const& name) const {

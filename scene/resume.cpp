@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/error.hpp"
 #include "storage/formats/files.hpp"
 
 namespace undertow::scene {
@@ -22,5 +23,26 @@ std::string fingerprint(std::string const& text, Scene const& scene) {
 }
 
 fs::path partial_file(fs::path const& file) { return fs::path(file) += ".partial"; }
+
+void write_partial(fs::path const& file, std::string_view format, std::string const& fingerprint,
+                   std::function<void(hdf5::Group&)> const& fill) {
+  hdf5::Group::write_file(file, format, 1, [&](hdf5::Group& root) {
+    root.set_text("undertow_fingerprint", fingerprint);
+    fill(root);
+  });
+}
+
+void read_partial(fs::path const& file, std::string const& fingerprint,
+                  std::function<void(hdf5::Group const&)> const& read) {
+  if (!fs::is_directory(file)) {
+    try {
+      hdf5::Group const root = hdf5::Group::open(file);
+      if (root.text("undertow_fingerprint") == fingerprint) return read(root);
+    } catch (Error const& error) {
+      fail(error.what(), "; unless another run is using it, delete this damaged file to begin anew");
+    }
+  }
+  fail(file.string(), ": is the unfinished work of another job or version; delete it, or name another output");
+}
 
 }  // namespace undertow::scene

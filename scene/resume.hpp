@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scene/scene.hpp"
+#include "storage/formats/hdf5.hpp"
 
 namespace undertow::scene {
 
@@ -10,5 +11,13 @@ std::string fingerprint(std::string const& text, Scene const& scene);
 
 /// Where unfinished work is kept, until the file of this name is whole.
 std::filesystem::path partial_file(std::filesystem::path const& file);
+
+/// Writes unfinished work, under the fingerprint of its job.
+void write_partial(std::filesystem::path const& file, std::string_view format, std::string const& fingerprint,
+                   std::function<void(hdf5::Group&)> const& fill);
+
+/// Refuses the work of another job. An Error from `read` is told as damage to the file.
+void read_partial(std::filesystem::path const& file, std::string const& fingerprint,
+                  std::function<void(hdf5::Group const&)> const& read);
 
 }  // namespace undertow::scene

@@ -158,6 +158,16 @@ Material electric_update(Substance const& substance, double time_step) {
   return update;
 }
 
+// The update above, for fields that change their sign with every step.
+double permittivity_at_nyquist(Substance const& substance, double time_step) {
+  double permittivity = substance.permittivity;
+  for (auto const& [amplitude, rate] : susceptibility(substance).terms) {
+    Complex const half_decay = std::exp(rate * time_step / 2.);
+    permittivity += (amplitude / rate * (2. * half_decay / (1. + half_decay * half_decay) - 1.)).real();
+  }
+  return permittivity;
+}
+
 Material magnetic_update(Substance const& substance, double time_step) {
   return lossy_update(vacuum_permeability * substance.permeability, substance.magnetic_loss, time_step);
 }

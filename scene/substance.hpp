@@ -63,4 +63,7 @@ std::complex<double> relative_permittivity(Substance const& substance, double fr
 Material electric_update(Substance const& substance, double time_step);
 Material magnetic_update(Substance const& substance, double time_step);
 
+/// What sets the limit of stability in the material.
+double permittivity_at_nyquist(Substance const& substance, double time_step);
+
 }  // namespace undertow::scene

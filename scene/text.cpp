@@ -2,22 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
 namespace undertow::scene {
 namespace {
-
-template <class T>
-std::optional<T> parse(std::string_view word) {
-  if (word.starts_with('+') && !word.starts_with("+-")) word.remove_prefix(1);
-  T value{};
-  auto const [end, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  if (error != std::errc() || end != word.data() + word.size() || !std::isfinite(value)) return std::nullopt;
-  return value;
-}
 
 /// Levenshtein's distance.
 std::size_t edits(std::string_view from, std::string_view to) {
@@ -34,42 +23,6 @@ std::size_t edits(std::string_view from, std::string_view to) {
 }
 
 }  // namespace
-
-std::vector<std::string_view> split_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    auto const end = std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; });
-    lines.emplace_back(text.begin(), end);
-    text.remove_prefix(lines.back().size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
-  }
-  return lines;
-}
-
-std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> pieces;
-  for (std::size_t begin = 0; (begin = text.find_first_not_of(separators, begin)) != text.npos;) {
-    pieces.push_back(text.substr(begin, text.find_first_of(separators, begin) - begin));
-    begin += pieces.back().size();
-  }
-  return pieces;
-}
-
-std::string_view trim(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
-}
-
-std::optional<double> parse_number(std::string_view word) { return parse<double>(word); }
-std::optional<int> parse_integer(std::string_view word) { return parse<int>(word); }
 
 std::string suggestion(std::string_view word, std::vector<std::string_view> const& known) {
   constexpr std::size_t longest_compared = 64, longest_list = 16;

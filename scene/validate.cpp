@@ -184,7 +184,9 @@ std::vector<std::filesystem::path> input_files(Scene const& scene) {
   std::vector<std::filesystem::path> files = scene.inputs;
   auto const collect = [&]<class T>(T const& value, auto&&...) {
     if constexpr (Is<T, std::filesystem::path>) {
-      if (!value.empty() && &value != &scene.output_folder) files.push_back(value);
+      // The columns of one table are waveforms in a row.
+      if (!value.empty() && &value != &scene.output_folder && (files.empty() || files.back() != value))
+        files.push_back(value);
     }
   };
   for_each_leaf(scene, "", allowed, scene.origin, collect);

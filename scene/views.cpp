@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/runtime.hpp"
 #include "scene/antennas.hpp"
+#include "scene/job.hpp"
 #include "scene/voxel_file.hpp"
 #include "storage/formats/vtk.hpp"
 
@@ -34,13 +36,25 @@ class Sampling {
   [[nodiscard]] vtk::Image const& image() const { return image_; }
   [[nodiscard]] std::size_t count() const { return Region{{}, image_.cells}.count(); }
 
-  /// Calls visit(place, first cell of the model) in VTK's order, which has x fastest.
+  /// Calls visit(place, first cell of the model) on all threads. VTK has x fastest and the engine may not, so the
+  /// cells come in blocks that stay in the cache.
   void for_each(auto const& visit) const {
-    std::size_t place = 0;
-    Region{{}, {image_.cells[2], image_.cells[1], image_.cells[0]}}.for_each([&](Cell const& zyx) {
-      Cell cell = region_.from;
-      for (int axis = 0; axis < 3; ++axis) cell[axis] += zyx[2 - axis] * step_[axis];
-      visit(place++, cell);
+    constexpr int edge = 16;
+    Cell const& cells = image_.cells;
+    Region const all{{}, {cells[2], cells[1], cells[0]}};
+    std::vector<Region> blocks;
+    Region{{}, {(cells[2] + edge - 1) / edge, (cells[1] + edge - 1) / edge, (cells[0] + edge - 1) / edge}}.for_each(
+        [&](Cell const& number) {
+          Region& block = blocks.emplace_back();
+          for (int axis = 0; axis < 3; ++axis)
+            block = sliced(block, axis, number[axis] * edge, std::min((number[axis] + 1) * edge, all.to[axis]));
+        });
+    for_each_on_host("undertow::scene::view", blocks.size(), [&](std::size_t n) {
+      blocks[n].for_each([&](Cell const& zyx) {
+        Cell const& from = region_.from;
+        visit(all.index(zyx),
+              Cell{from[0] + zyx[2] * step_[0], from[1] + zyx[1] * step_[1], from[2] + zyx[0] * step_[2]});
+      });
     });
   }
 
@@ -60,15 +74,26 @@ class Sampling {
   vtk::Image image_;
 };
 
-vtk::Notes notes_on(Model const& model, bool with_materials) {
-  vtk::Notes notes{{{"Title", {model.scene.title}}}, {}};
-  if (!with_materials) return notes;
+/// The job without its long lists, which a series of snapshots would repeat in every file.
+std::string settings_of(Scene scene, fs::path const& folder) {
+  scene.materials.clear();
+  scene.shapes.clear();
+  scene.receivers.clear();
+  scene.shots.clear();
+  return job_text(scene, folder);
+}
+
+vtk::Notes notes_on(Model const& model, std::string const& settings) {
+  return {{{"Title", {model.scene.title}}, {"undertow_settings", {settings}}}, {}};
+}
+
+vtk::Notes with_materials(vtk::Notes notes, Model const& model) {
   std::vector<std::string>& names = notes.texts.emplace_back("Materials", std::vector<std::string>()).second;
   for (MatterId matter = 0; matter < model.voxels.matter_count(); ++matter) names.push_back(model.voxels.name(matter));
   return notes;
 }
 
-void write_cell_view(fs::path const& file, Sampling const& sampling, Model const& model) {
+void write_cell_view(fs::path const& file, Sampling const& sampling, Model const& model, vtk::Notes const& notes) {
   Scene const& scene = model.scene;
   Lattice const& lattice = model.lattice();
   std::vector<std::uint32_t> material(sampling.count());
@@ -96,11 +121,11 @@ void write_cell_view(fs::path const& file, Sampling const& sampling, Model const
                     {"Conductivity", 1, conductivity},
                     {"Sources_PML", 1, sources},
                     {"Receivers", 1, receivers}},
-                   notes_on(model, true));
+                   notes);
 }
 
 /// Edges that are averaged have the material -1.
-void write_edge_view(fs::path const& file, Region const& region, Model const& model) {
+void write_edge_view(fs::path const& file, Region const& region, Model const& model, vtk::Notes const& notes) {
   Lattice const& lattice = model.lattice();
   Region const nodes{region.from, {region.to[0] + 1, region.to[1] + 1, region.to[2] + 1}};
   std::vector<float> points, permittivity;
@@ -117,8 +142,7 @@ void write_edge_view(fs::path const& file, Region const& region, Model const& mo
       permittivity.push_back(static_cast<float>(model.voxels.substance(blend).permittivity));
     }
   });
-  vtk::write_lines(file, points, ends, {{"Material", 1, material}, {"Permittivity", 1, permittivity}},
-                   notes_on(model, true));
+  vtk::write_lines(file, points, ends, {{"Material", 1, material}, {"Permittivity", 1, permittivity}}, notes);
 }
 
 /// Moves each component to the centres of the snapshot's cells: E from their four edges, H from their two faces.
@@ -164,14 +188,19 @@ Views::Views(Model const& model, fs::path const& scan_file)
     int const first = snapshot.sample.value_or(round_index(snapshot.time.value_or(0) / lattice.time_step));
     require(first < lattice.samples, snapshot.origin, ": at ", first * lattice.time_step,
             " s it comes after the time window, which ends at ", (lattice.samples - 1) * lattice.time_step, " s");
+    auto const add_frame = [&](int sample, std::string name) {
+      require((frames_.size() + 1) * model.scene.trace_count() <= 1'000'000, snapshot.origin,
+              ": the snapshots of all traces would be more than a million files");
+      frames_.push_back({&snapshot, sample, std::move(name)});
+    };
     if (!snapshot.interval) {
-      frames_.push_back({&snapshot, first, snapshot.name});
+      add_frame(first, snapshot.name);
       continue;
     }
     double const apart = *snapshot.interval / lattice.time_step;
     require(apart > .999, snapshot.origin, ": its interval is less than the time step, ", lattice.time_step, " s");
     for (int n = 0; first + round_index(n * apart) < lattice.samples; ++n) {
-      frames_.push_back({&snapshot, first + round_index(n * apart), fmt::format("{}_{:04}", snapshot.name, n)});
+      add_frame(first + round_index(n * apart), fmt::format("{}_{:04}", snapshot.name, n));
     }
   }
   std::ranges::stable_sort(frames_, {}, &Frame::sample);
@@ -213,12 +242,14 @@ void Views::write_geometry() const {
   }
   for (GeometryView const& view : model_.scene.geometry_views) {
     Sampling const sampling(view, model_.lattice());
-    view.edges ? write_edge_view(file_of(view), sampling.region(), model_)
-               : write_cell_view(file_of(view), sampling, model_);
+    vtk::Notes const notes = with_materials(notes_on(model_, settings_of(model_.scene, folder_)), model_);
+    view.edges ? write_edge_view(file_of(view), sampling.region(), model_, notes)
+               : write_cell_view(file_of(view), sampling, model_, notes);
   }
   for (Excerpt const& excerpt : model_.scene.voxel_exports) {
     auto const [voxels, materials] = files_of(excerpt);
-    write_voxel_file(model_.voxels, model_.lattice().solid_region(excerpt), model_.scene.title, voxels, materials);
+    write_voxel_file(model_.voxels, model_.lattice().solid_region(excerpt), model_.scene.title,
+                     job_text(model_.scene, folder_), voxels, materials);
   }
 }
 
@@ -226,17 +257,20 @@ void Views::watch(SurveyOptions& options) const {
   for (Frame const& frame : frames_) {
     if (options.pauses.empty() || options.pauses.back() != frame.sample) options.pauses.push_back(frame.sample);
   }
-  options.observe = [this](int sample, int trace, FieldReader const& read) {
+  if (frames_.empty()) return;
+  options.observe = [this, settings = settings_of(model_.scene, folder_)](int sample, int trace,
+                                                                          FieldReader const& read) {
     Lattice const& lattice = model_.lattice();
-    for (Frame const& frame : frames_) {
-      if (frame.sample != sample) continue;
+    for (Frame const& frame : std::span(std::ranges::lower_bound(frames_, sample, {}, &Frame::sample), frames_.end())) {
+      if (frame.sample != sample) break;
       Sampling const sampling(*frame.snapshot, lattice);
       std::vector<float> const e = centred_field(electric, sampling, lattice, read);
       std::vector<float> const h = centred_field(magnetic, sampling, lattice, read);
-      require(std::ranges::all_of(e, [](float value) { return std::isfinite(value); }), frame.snapshot->origin,
+      auto const is_finite = [](float value) { return std::isfinite(value); };
+      require(std::ranges::all_of(e, is_finite) && std::ranges::all_of(h, is_finite), frame.snapshot->origin,
               ": the run went unstable: the fields are no longer finite");
       if (!lattice.slabs().is_first()) continue;
-      vtk::Notes notes = notes_on(model_, false);
+      vtk::Notes notes = notes_on(model_, settings);
       notes.time = sample * lattice.time_step;
       vtk::write_image(file_of(frame, trace), sampling.image(), {{"E-field", 3, e}, {"H-field", 3, h}}, notes);
     }

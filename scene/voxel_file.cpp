@@ -5,62 +5,16 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <map>
-#include <ostream>
 
 #include "core/error.hpp"
 #include "scene/gprmax.hpp"
-#include "storage/formats/files.hpp"
+#include "scene/voxel_layout.hpp"
 #include "storage/formats/hdf5.hpp"
-#include "storage/formats/npy.hpp"
 
 namespace undertow::scene {
 namespace {
 
-/// One of a cell's edges or faces: its component, and its node as seen from the cell.
-struct Side {
-  Component component;
-  Cell offset;
-};
-
-constexpr std::size_t edges_of_a_cell = 12;
-
-/// In the order of /rigidE, then of /rigidH.
-constexpr std::array<Side, 18> sides{{
-    {Component::ex, {0, 0, 0}},
-    {Component::ex, {0, 1, 0}},
-    {Component::ex, {0, 1, 1}},
-    {Component::ex, {0, 0, 1}},
-    {Component::ey, {0, 0, 0}},
-    {Component::ey, {0, 0, 1}},
-    {Component::ey, {1, 0, 1}},
-    {Component::ey, {1, 0, 0}},
-    {Component::ez, {0, 0, 0}},
-    {Component::ez, {1, 0, 0}},
-    {Component::ez, {1, 1, 0}},
-    {Component::ez, {0, 1, 0}},
-    {Component::hx, {0, 0, 0}},
-    {Component::hx, {1, 0, 0}},
-    {Component::hy, {0, 0, 0}},
-    {Component::hy, {0, 1, 0}},
-    {Component::hz, {0, 0, 0}},
-    {Component::hz, {0, 0, 1}},
-}};
-
-constexpr Cell plus(Cell const& a, Cell const& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
-constexpr Cell minus(Cell const& a, Cell const& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
-
-Extents extents_of(Region const& region, Extents leading = {}) {
-  for (int axis = 0; axis < 3; ++axis) leading.push_back(region.size(axis));
-  return leading;
-}
-
-/// The region of an array's last three axes, with its corner at a node.
-Region region_of(Extents const& extents, Cell const& corner) {
-  Region region{corner, corner};
-  for (int axis = 0; axis < 3; ++axis) region.to[axis] += round_index(double(extents[extents.size() - 3 + axis]));
-  return region;
-}
+using namespace voxel_layout;
 
 class ImportedVoxels {
  public:
@@ -193,129 +147,10 @@ class ImportedVoxels {
   std::vector<std::int8_t> flags_, rigid_;
 };
 
-/// Numbers the materials of a file as they come up.
-class MaterialList {
- public:
-  explicit MaterialList(Voxels const& voxels) : voxels_(voxels), of_pure_(voxels.matter_count()) {}
-
-  std::uint32_t number(Blend const& blend) {
-    std::optional<std::uint32_t>& number = is_pure(blend) ? of_pure_[blend[0]] : of_mixed_[blend];
-    if (number) return *number;
-    Substance material = voxels_.substance(blend);
-    if (!is_pure(blend)) material.name = "mixture+";
-    std::ranges::replace_if(
-        material.name, [](unsigned char letter) { return letter <= ' ' || letter == ':'; }, '_');
-    material.name += fmt::format("_{}", materials_.size());
-    materials_.push_back(std::move(material));
-    return number.emplace(materials_.size() - 1);
-  }
-
-  [[nodiscard]] std::vector<Substance> const& materials() const { return materials_; }
-
- private:
-  Voxels const& voxels_;
-  std::vector<std::optional<std::uint32_t>> of_pure_;
-  std::map<Blend, std::optional<std::uint32_t>> of_mixed_;
-  std::vector<Substance> materials_;
-};
-
 }  // namespace
-
-Array<double> read_property(ArrayFile const& source, char const* what, double least, Lattice const& lattice,
-                            std::string const& origin) {
-  std::string const where = fmt::format("{}: {}", origin, source.file.string());
-  require(!source.dataset.empty() || !hdf5::is_hdf5(source.file), where, ": name the array in it with 'dataset'");
-  Array<double> array =
-      source.dataset.empty() ? read_npy(source.file) : hdf5::Group::open(source.file).read<double>(source.dataset);
-  if (array.extents.size() == 2 && lattice.flat_axis >= 0) {
-    array.extents.insert(array.extents.begin() + lattice.flat_axis, 1);
-  }
-  require(array.extents.size() == 3 && !array.values.empty(), where,
-          ": needs an axis of cells for each of the model's");
-  for (double const value : array.values) {
-    require(value >= least, where, ": holds a ", what, " of ", value, "; it must be at least ", least);
-  }
-  return array;
-}
 
 bool lay_voxel_file(VoxelFile const& file, Voxels& voxels) {
   return ImportedVoxels(file, voxels.lattice()).lay(voxels, file.average);
-}
-
-void lay_arrays(PropertyArrays const& arrays, Voxels& voxels) {
-  Lattice const& lattice = voxels.lattice();
-  Array<double> const permittivity = read_property(arrays.permittivity, "permittivity", 1, lattice, arrays.origin);
-  require(std::isfinite(std::ranges::max(permittivity.values)), arrays.origin, ": holds an infinite permittivity");
-  Array<double> conductivity;
-  if (arrays.conductivity) {
-    conductivity = read_property(*arrays.conductivity, "conductivity", 0, lattice, arrays.origin);
-    require(conductivity.extents == permittivity.extents, arrays.origin, ": the two arrays differ in size");
-  }
-  Region const cells = region_of(permittivity.extents, lattice.node(arrays.from));
-  require(lattice.clipped(cells).count() == cells.count(), arrays.origin, ": its ", cells.size(0), " x ", cells.size(1),
-          " x ", cells.size(2), " cells leave the domain of ", lattice.cells[0], " x ", lattice.cells[1], " x ",
-          lattice.cells[2], "; arrays are indexed [x][y][z]");
-
-  Substance plain;
-  plain.name = arrays.permittivity.file.filename();
-  MatterId const family = voxels.add_matter(plain);
-  StrokeId const metal = voxels.add_stroke(Voxels::conductor, false);
-  // Layered arrays have few values, and the engine is faster with few materials.
-  constexpr std::size_t most_remembered = 4096;
-  std::map<std::pair<double, double>, StrokeId> remembered;
-  Region const held = overlap(cells, lattice.held());
-  std::vector<StrokeId> strokes(held.count(), metal);
-  held.for_each([&](Cell const& cell) {
-    std::size_t const given = cells.index(cell), n = held.index(cell);
-    std::pair const values(permittivity.values[given], arrays.conductivity ? conductivity.values[given] : 0.);
-    if (std::isinf(values.second)) return;
-    auto const known = remembered.size() < most_remembered ? remembered.find(values) : remembered.end();
-    strokes[n] = known != remembered.end()
-                     ? known->second
-                     : voxels.add_stroke(voxels.add_variant(family, values.first, values.second), arrays.average);
-    if (remembered.size() < most_remembered) remembered.emplace(values, strokes[n]);
-  });
-  voxels.paint(held, [&](Cell const& cell) { return strokes[held.index(cell)]; });
-}
-
-void write_voxel_file(Voxels const& voxels, Region const& region, std::string const& title,
-                      std::filesystem::path const& file, std::filesystem::path const& materials_file) {
-  Lattice const& lattice = voxels.lattice();
-  // The far sides of the region are kept too, which gprMax reads but does not write.
-  Region const nodes{region.from, plus(region.to, {1, 1, 1})};
-  auto const stored = [&](Cell node) {
-    for (int axis = 0; axis < 3; ++axis) node[axis] = std::min(node[axis], lattice.cells[axis] - 1);
-    return node;
-  };
-  MaterialList list(voxels);
-  std::vector<std::int16_t> data;
-  std::vector<std::int8_t> flags(sides.size() * region.count());
-  region.for_each([&](Cell const& cell) {
-    data.push_back(static_cast<std::int16_t>(list.number(pure(voxels.matter(cell)))));
-    for (std::size_t n = 0; n < sides.size(); ++n) {
-      flags[n * region.count() + region.index(cell)] = static_cast<std::int8_t>(
-          voxels.is_rigid(cell) || voxels.has_wire(sides[n].component, stored(plus(cell, sides[n].offset)), cell));
-    }
-  });
-  require(list.materials().size() <= std::numeric_limits<std::int16_t>::max(), file.string(), ": the region has ",
-          list.materials().size(), " materials, and the format holds 32767");
-  std::vector<std::uint32_t> ids;
-  for (int component = 0; component < 6; ++component) {
-    nodes.for_each([&](Cell const& node) {
-      ids.push_back(list.number(voxels.painted_blend(static_cast<Component>(component), stored(node))));
-    });
-  }
-
-  hdf5::Group::write_file(file, "voxels", 1, [&](hdf5::Group& root) {
-    root.set_text("Title", title);
-    root.set_numbers("dx_dy_dz", lattice.spacing);
-    root.write("data", extents_of(region), data);
-    auto const magnetic = flags.begin() + static_cast<std::ptrdiff_t>(edges_of_a_cell * region.count());
-    root.write("rigidE", extents_of(region, {edges_of_a_cell}), std::vector(flags.begin(), magnetic));
-    root.write("rigidH", extents_of(region, {sides.size() - edges_of_a_cell}), std::vector(magnetic, flags.end()));
-    root.write("ID", extents_of(nodes, {6}), ids);
-    write_file(materials_file, [&](std::ostream& text) { text << gprmax::materials_text(list.materials()); });
-  });
 }
 
 }  // namespace undertow::scene

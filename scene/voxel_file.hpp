@@ -1,8 +1,4 @@
 // Cells that come from files, and go to them.
-//
-// A file of gprMax geometry objects has /data, a material number for each cell, or -1 for none. It may also have /ID,
-// a number for each of the six components at each node, with /rigidE and /rigidH, which say for each cell which of its
-// twelve edges and six faces keep that number instead of being averaged.
 #pragma once
 
 #include "scene/voxels.hpp"
@@ -19,7 +15,7 @@ Array<double> read_property(ArrayFile const& source, char const* what, double le
 
 void lay_arrays(PropertyArrays const& arrays, Voxels& voxels);
 
-void write_voxel_file(Voxels const& voxels, Region const& region, std::string const& title,
+void write_voxel_file(Voxels const& voxels, Region const& region, std::string const& title, std::string const& job,
                       std::filesystem::path const& file, std::filesystem::path const& materials_file);
 
 }  // namespace undertow::scene

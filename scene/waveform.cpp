@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 
 #include "core/error.hpp"
 #include "fft/host.hpp"
-#include "scene/number_table.hpp"
 #include "scene/text.hpp"
 
 namespace undertow::scene {
@@ -14,31 +14,27 @@ namespace undertow::scene {
 using std::numbers::pi;
 using std::numbers::sqrt2;
 
-WaveletTable::WaveletTable(std::filesystem::path const& file) {
-  NumberTable table(file);
-  require(table.lines.size() >= 2, file.string(), ": needs a row of names and two rows of values");
-  std::vector<double> const* const clock = table.find("time");
-  for (std::size_t column = 0; column < table.names.size(); ++column) {
-    if (&table.columns[column] == clock) continue;
-    names.push_back(table.names[column]);
-    columns.push_back(std::move(table.columns[column]));
+void read_tables(std::vector<Waveform>& waveforms) {
+  std::map<std::filesystem::path, std::shared_ptr<WaveletTable const>> tables;
+  for (Waveform& waveform : waveforms) {
+    if (waveform.type != WaveType::file || waveform.table) continue;
+    std::shared_ptr<WaveletTable const>& table = tables[waveform.file];
+    if (!table) table = std::make_shared<WaveletTable const>(waveform.file);
+    waveform.table = table;
   }
-  if (clock == nullptr) return;
-  times = *clock;
-  auto const stall = std::ranges::adjacent_find(times, std::greater_equal());
-  if (stall != times.end()) fail(file.string(), ":", table.lines[stall - times.begin() + 1], ": the times must rise");
 }
 
 Signal::Signal(Waveform waveform, double time_step) : waveform_(std::move(waveform)), time_step_(time_step) {
   if (waveform_.type != WaveType::file) return;
-  WaveletTable table(waveform_.file);
+  if (!waveform_.table) waveform_.table = std::make_shared<WaveletTable const>(waveform_.file);
+  WaveletTable const& table = *waveform_.table;
   auto const column = std::ranges::find(table.names, waveform_.name);
   if (column == table.names.end()) {
     fail(waveform_.origin, ": ", waveform_.file.string(), " has no column '", waveform_.name, "'",
          suggestion(waveform_.name, {table.names.begin(), table.names.end()}));
   }
-  values_ = std::move(table.columns[column - table.names.begin()]);
-  times_ = std::move(table.times);
+  values_ = table.columns[column - table.names.begin()];
+  times_ = table.times;
   while (times_.size() < values_.size()) times_.push_back(static_cast<double>(times_.size()) * time_step);
 }
 

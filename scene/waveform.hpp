@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <vector>
 
 #include "scene/description.hpp"
+#include "scene/wavelet_table.hpp"
 
 namespace undertow::scene {
 
@@ -36,16 +38,11 @@ struct Waveform : Located {
   std::optional<double> frequency;
   std::filesystem::path file;  ///< a table with a column of this waveform's name
   Interpolation interpolation = Interpolation::linear;
+  std::shared_ptr<WaveletTable const> table;  ///< that file, once it has been read
 };
 
-/// A text file of wavelets: a row of names, then rows of numbers. A column named "time" holds seconds.
-struct WaveletTable {
-  explicit WaveletTable(std::filesystem::path const& file);
-
-  std::vector<double> times;  ///< empty without that column
-  std::vector<std::string> names;
-  std::vector<std::vector<double>> columns;
-};
+/// Reads each file once, however many of its columns are used.
+void read_tables(std::vector<Waveform>& waveforms);
 
 /// Where a signal has its energy, in Hz.
 struct Band {

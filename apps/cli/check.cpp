@@ -16,6 +16,7 @@ struct Arguments : ModelArguments {
 void check(Arguments const& arguments) {
   ModelInput input(arguments, Ranks::alone());
   require_outputs({&arguments.plot, 1}, scene::input_files(input.first_scene));
+  if (!arguments.plot.empty()) require_picture_name(arguments.plot);
   scene::CheckedModel const checked = input.check();
   scene::Views const checked_views(checked.model, {});
   std::cout << summary(checked);
@@ -30,10 +31,6 @@ Command check_command() {
   options.push_back({"--plot", &arguments->plot, "Draw the model and its antennas into this PNG file"});
   return {"check", "Check a model's memory, resolution, stability and antennas, without running it", options,
           [arguments] { check(*arguments); }};
-}
-
-Command schema_command() {
-  return {"schema", "Print the JSON Schema of jobs", {}, [] { std::cout << scene::job_schema(); }};
 }
 
 }  // namespace undertow::cli

@@ -31,6 +31,9 @@ struct Command {
 
 std::vector<Command> all_commands();
 
+/// The arguments that the program was given, parted by spaces.
+std::string const& command_line();
+
 /// Tells the user of something that does not stop the command.
 void warn(std::string const& message);
 

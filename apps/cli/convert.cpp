@@ -1,5 +1,4 @@
 #include <memory>
-#include <ostream>
 
 #include "apps/cli/command.hpp"
 #include "apps/cli/radar_input.hpp"
@@ -21,13 +20,12 @@ void convert_model(Arguments const& arguments) {
   require(!scene.dataset, arguments.input.string(), ": is a data set, and a job already");
   require_outputs({&arguments.output, 1}, scene::input_files(scene));
   for (std::string const& warning : scene.warnings) warn(warning);
-  write_file(arguments.output,
-             [&](std::ostream& file) { file << scene::job_text(scene, arguments.output.parent_path()); });
+  scene::write_job(arguments.output, scene);
 }
 
 void convert(Arguments const& arguments) {
-  if (arguments.output.extension() == ".json") return convert_model(arguments);
-  require(arguments.input.extension() != ".in", arguments.output.string(), ": a job's name ends in .json");
+  if (has_extension(arguments.output, ".json")) return convert_model(arguments);
+  require(!has_extension(arguments.input, ".in"), arguments.output.string(), ": a job's name ends in .json");
   require(!arguments.traces, "--traces is for models, and a radar file is converted whole");
   Radargram const radargram = RadarInput{arguments.input, arguments.channel}.read();
   if (arguments.channel.empty() && radargram.channels.size() > 1) {

@@ -10,11 +10,11 @@
 #include <memory>
 #include <numbers>
 #include <set>
-#include <span>
 
+#include "apps/cli/picture_file.hpp"
 #include "core/error.hpp"
 #include "storage/formats/files.hpp"
-#include "storage/formats/trace_file.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::cli {
 namespace {
@@ -23,30 +23,6 @@ using Range = std::array<double, 2>;
 
 constexpr int widest_panel = 860, tallest_panel = 560;
 constexpr int left_margin = 100, top_margin = 56, right_margin = 190, bottom_margin = 92;
-constexpr Colour black{0, 0, 0}, white{1, 1, 1};
-
-Colour blend(std::span<Colour const> stops, double fraction) {
-  double const position = std::clamp(fraction, 0., 1.) * static_cast<double>(stops.size() - 1);
-  std::size_t const stop = std::min(static_cast<std::size_t>(position), stops.size() - 2);
-  Colour colour{};
-  for (int c = 0; c < 3; ++c) colour[c] = std::lerp(stops[stop][c], stops[stop + 1][c], position - double(stop));
-  return colour;
-}
-
-Colour shade(Palette palette, double fraction) {
-  static constexpr Colour grey[] = {black, white};
-  static constexpr Colour diverging[] = {{.02, .19, .45}, {.3, .58, .8}, white, {.86, .4, .3}, {.5, 0, .1}};
-  static constexpr Colour sequential[] = {{.2, .05, .35}, {.2, .35, .55}, {.13, .58, .55}, {.4, .8, .35}, {1, .9, .15}};
-  if (palette == Palette::grey) return blend(grey, fraction);
-  return palette == Palette::diverging ? blend(diverging, fraction) : blend(sequential, fraction);
-}
-
-Colour category_colour(std::size_t index) {
-  static constexpr Colour colours[] = {{.9, .95, 1},   {.85, .72, .5}, {.45, .45, .5}, {.35, .6, .8},
-                                       {.55, .7, .35}, {.6, .4, .25},  {.75, .55, .8}, {.95, .85, .3},
-                                       {.2, .5, .45},  {.95, .6, .5},  {.15, .15, .2}, {.7, .7, .7}};
-  return colours[index % std::size(colours)];
-}
 
 Range colour_range(Image const& image) {
   if (image.range) return *image.range;
@@ -220,7 +196,7 @@ class Canvas {
 
   double text_width(std::string const& words) {
     cairo_text_extents_t extents;
-    cairo_text_extents(pen(), valid_utf8(words).c_str(), &extents);
+    cairo_text_extents(pen(), printable(words).c_str(), &extents);
     return extents.x_advance;
   }
 
@@ -228,7 +204,7 @@ class Canvas {
   void text(std::string const& words, double x, double y, double anchor) {
     set_colour(black);
     cairo_move_to(pen(), x - anchor * text_width(words), y + 5);
-    cairo_show_text(pen(), valid_utf8(words).c_str());
+    cairo_show_text(pen(), printable(words).c_str());
     cairo_new_path(pen());
   }
 
@@ -286,8 +262,11 @@ FigureAxis sampled_axis(std::string label, double first, double step, std::size_
 }
 
 std::array<double, 2> symmetric_range(std::vector<float> const& values, double fraction) {
+  // A percentile needs only a sample. Its stride is odd, so as not to meet the same few times in every trace.
+  std::size_t const stride = fraction < 1 ? values.size() >> 21 | 1 : 1;
   std::vector<float> sizes;
-  for (float const value : values) {
+  for (std::size_t n = 0; n < values.size(); n += stride) {
+    float const value = values[n];
     if (std::isfinite(value) && value != 0) sizes.push_back(std::abs(value));
   }
   if (sizes.empty()) return {-1, 1};
@@ -321,13 +300,13 @@ void write_png(std::filesystem::path const& path, std::vector<Figure> const& fig
                              tops[n / columns]);
     cairo_paint(pen.get());
   }
-  PendingFile pending(path);
-  cairo_status_t status = cairo_status(pen.get());
-  if (status == CAIRO_STATUS_SUCCESS) status = cairo_surface_write_to_png(sheet.get(), pending.path().c_str());
-  require(status == CAIRO_STATUS_SUCCESS, path.string(), ": cannot be written: ", cairo_status_to_string(status));
-  pending.commit();
+  write_picture(path, sheet.get());
 }
 
-void write_png(std::filesystem::path const& path, Figure const& figure) { write_png(path, {figure}, 1); }
+void write_png(std::filesystem::path const& path, Figure figure) {
+  std::vector<Figure> figures;
+  figures.push_back(std::move(figure));
+  write_png(path, figures, 1);
+}
 
 }  // namespace undertow::cli

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-namespace undertow::cli {
+#include "apps/cli/palette.hpp"
 
-using Colour = std::array<double, 3>;  ///< red, green and blue, from 0 to 1
+namespace undertow::cli {
 
 struct FigureAxis {
   std::string label;  ///< with its unit, such as "Time (ns)"
@@ -20,13 +20,6 @@ struct FigureAxis {
 
 /// The axis along which `count` samples, `step` apart, have their centres from `first` on.
 FigureAxis sampled_axis(std::string label, double first, double step, std::size_t count);
-
-enum class Palette {
-  grey,        ///< black to white, with zero in the middle
-  diverging,   ///< blue, white, red, with zero in the middle
-  sequential,  ///< dark blue to yellow
-  categories,  ///< values are indices into Image::categories
-};
 
 struct Image {
   std::size_t columns = 0, rows = 0;
@@ -59,7 +52,7 @@ std::array<double, 2> symmetric_range(std::vector<float> const& values, double f
 /// Lets a command refuse a name that is not a PNG file's before it does its work.
 void require_picture_name(std::filesystem::path const& file);
 
-void write_png(std::filesystem::path const& path, Figure const& figure);
+void write_png(std::filesystem::path const& path, Figure figure);
 
 /// Several in one picture, row by row.
 void write_png(std::filesystem::path const& path, std::vector<Figure> const& figures, std::size_t columns);

@@ -68,7 +68,7 @@ void hyperbolas(Arguments const& arguments) {
     search = find_hyperbolas(radargram, settings);
     if (!arguments.plot.empty()) figure = targets_figure(regular_profile(radargram, settings.acquisition), search);
   });
-  if (!arguments.plot.empty()) write_png(arguments.plot, figure);
+  if (!arguments.plot.empty()) write_png(arguments.plot, std::move(figure));
   arguments.json ? fmt::print("{}\n", hyperbolas_json(search)) : print_table(search);
 }
 

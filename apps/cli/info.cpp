@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <memory>
 
 #include "apps/cli/radar_input.hpp"
 #include "apps/cli/radar_json.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::cli {
 namespace {
@@ -14,11 +14,8 @@ struct Arguments {
   bool json = false;
 };
 
-void print_line(char const* key, std::string value) {
-  // A file's own text must not steer the terminal.
-  std::ranges::replace_if(
-      value, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
-  if (!value.empty()) fmt::print("{:<14}{}\n", key, value);
+void print_line(char const* key, std::string const& value) {
+  if (!value.empty()) fmt::print("{:<14}{}\n", key, printable(value));
 }
 
 void print_quantity(char const* key, std::optional<double> value, double unit, char const* symbol) {

@@ -11,7 +11,6 @@
 #include "imaging/inversion/slab_state.hpp"
 #include "scene/resume.hpp"
 #include "storage/formats/files.hpp"
-#include "storage/formats/trace_file.hpp"
 
 namespace undertow::cli {
 namespace {

@@ -1,12 +1,19 @@
 #include <CLI/CLI.hpp>
+#include <csignal>
+#include <cstdio>
 #include <iostream>
 #include <new>
 #include <type_traits>
 
 #include "apps/cli/command.hpp"
+#include "core/error.hpp"
+#include "storage/formats/files.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::cli {
 namespace {
+
+std::string given_arguments;
 
 template <class T>
 CLI::Option* add_option(CLI::App& app, Option const& option, T& value) {
@@ -36,7 +43,22 @@ void add_command(CLI::App& app, Command const& command) {
   parser->callback(command.run);
 }
 
+/// Ctrl-C, or a scheduler's request to end, leaves no half-written file. A limit on files' sizes is an error like any.
+void handle_signals() {
+  std::signal(SIGXFSZ, SIG_IGN);
+  auto const end_tidily = [](int signal) {
+    PendingFile::remove_all();
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  };
+  for (int const signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, end_tidily) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
+}
+
 int run(int argc, char** argv) {
+  handle_signals();
+  for (int n = 1; n < argc; ++n) given_arguments.append(n > 1 ? " " : "").append(argv[n]);
   CLI::App app("Simulation and inversion of ground-penetrating radar", "undertow");
   app.set_version_flag("--version", "undertow " UNDERTOW_VERSION);
   app.require_subcommand(0, 1);
@@ -47,6 +69,7 @@ int run(int argc, char** argv) {
   } catch (CLI::ParseError const& error) {
     return app.exit(error) == 0 ? 0 : misuse;
   }
+  require(std::fflush(stdout) == 0 && std::ferror(stdout) == 0, "the standard output cannot be written");
   if (!app.get_subcommands().empty()) return 0;
   std::cerr << app.help();
   return misuse;
@@ -54,10 +77,12 @@ int run(int argc, char** argv) {
 
 }  // namespace
 
-void warn(std::string const& message) { std::cerr << "warning: " << message << '\n'; }
+std::string const& command_line() { return given_arguments; }
+
+void warn(std::string const& message) { std::cerr << "warning: " << printable(message) << '\n'; }
 
 std::string explain(std::exception const& error) {
-  return dynamic_cast<std::bad_alloc const*>(&error) != nullptr ? "out of memory" : error.what();
+  return dynamic_cast<std::bad_alloc const*>(&error) != nullptr ? "out of memory" : printable(error.what());
 }
 
 }  // namespace undertow::cli

@@ -11,7 +11,6 @@
 #include "storage/formats/files.hpp"
 #include "storage/formats/hdf5.hpp"
 #include "storage/formats/npy.hpp"
-#include "storage/formats/trace_file.hpp"
 
 namespace undertow::cli {
 namespace {

@@ -8,6 +8,7 @@
 #include "apps/cli/launch.hpp"
 #include "core/error.hpp"
 #include "scene/dataset.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::cli {
 namespace {
@@ -79,9 +80,9 @@ std::string summary(scene::CheckedModel const& checked) {
   text += fmt::format("Memory      {} for each shot, of {} free; {} for the model and its traces\n",
                       bytes(checked.memory.per_shot), bytes(checked.memory.free), bytes(checked.memory.host));
   if (auto const& found = checked.resolution) {
-    text +=
-        fmt::format("Resolution  {:.1f} cells per wavelength in '{}' at {:.0f} MHz; cells of up to {:g} m will do\n",
-                    found->cells_per_wavelength, found->material, found->frequency / 1e6, found->advised_spacing);
+    text += fmt::format(
+        "Resolution  {:.1f} cells per wavelength in '{}' at {:.0f} MHz; cells of up to {:g} m will do\n",
+        found->cells_per_wavelength, printable(found->material), found->frequency / 1e6, found->advised_spacing);
   }
   return text;
 }

@@ -5,6 +5,7 @@
 #include "apps/cli/radar_input.hpp"
 #include "core/error.hpp"
 #include "imaging/processing.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::cli {
 namespace {
@@ -43,7 +44,7 @@ void process(Arguments const& arguments) {
   arguments.input.work_on(radargram, [&] { imaging::process(radargram, recipe); });
   require(radargram.steps.size() > earlier, "no step was asked for; `undertow process --help` lists them");
   save_radargram(arguments.output, radargram);
-  for (std::string const& step : radargram.steps) fmt::print("{}\n", step);
+  for (std::string const& step : radargram.steps) fmt::print("{}\n", printable(step));
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 #include "core/runtime.hpp"
 #include "imaging/signal.hpp"
 #include "storage/formats/files.hpp"
-#include "storage/formats/trace_file.hpp"
 
 namespace undertow::cli {
 

@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "apps/cli/command.hpp"
+
 namespace undertow::cli {
 namespace {
 
@@ -9,7 +11,12 @@ using Json = nlohmann::ordered_json;
 
 Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
-std::string text_of(Json const& report) { return report.dump(2, ' ', false, Json::error_handler_t::replace); }
+std::string text_of(Json report) {
+  report["undertow_version"] = UNDERTOW_VERSION;
+  report["undertow_format_version"] = 1;
+  report["undertow_command"] = command_line();
+  return report.dump(2, ' ', false, Json::error_handler_t::replace);
+}
 
 }  // namespace
 

@@ -4,7 +4,7 @@
 
 #include "scene/number_table.hpp"
 #include "scene/text.hpp"
-#include "storage/formats/trace_file.hpp"
+#include "storage/formats/files.hpp"
 
 namespace undertow::imaging {
 namespace {

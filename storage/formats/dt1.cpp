@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "storage/formats/files.hpp"
 #include "storage/formats/radar_formats.hpp"
+#include "storage/formats/text_header.hpp"
 #include "storage/formats/trace_file.hpp"
 
 namespace undertow {

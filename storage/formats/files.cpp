@@ -2,17 +2,18 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <iconv.h>
 #include <unistd.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
-#include <charconv>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <set>
 
 #include "core/error.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow {
 
@@ -31,6 +32,10 @@ std::string read_bytes(fs::path const& path) {
 }
 
 std::string read_text(fs::path const& path) {
+  std::error_code unreadable;
+  std::uintmax_t const size = fs::file_size(path, unreadable);
+  require(unreadable || size <= most_text_bytes, path.string(), ": has ", size >> 20, " MiB, and a text may have ",
+          most_text_bytes >> 20);
   std::string text = read_bytes(path);
   require(text.find('\0') == std::string::npos, path.string(),
           ": is not UTF-8 text; if it is UTF-16, save it as UTF-8");
@@ -38,21 +43,20 @@ std::string read_text(fs::path const& path) {
   return text;
 }
 
-std::string valid_utf8(std::string_view text) {
-  std::string input(text);
-  std::string output(text.size(), '\0');
-  char* from = input.data();
-  char* to = output.data();
-  std::size_t unread = input.size();
-  std::size_t room = output.size();
-  iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
-  iconv(converter, &from, &unread, &to, &room);
-  iconv_close(converter);
-  output.resize(output.size() - room);
-  return output;
+bool has_extension(fs::path const& file, std::string_view extension) {
+  return lower_case(file.extension().native()) == extension;
 }
 
 namespace {
+
+/// The names of the pending files, where a signal handler may read them.
+std::array<std::atomic<char const*>, 8> pending_names;
+
+void replace_pending_name(char const* old_name, char const* new_name) {
+  for (std::atomic<char const*>& slot : pending_names) {
+    if (char const* expected = old_name; slot.compare_exchange_strong(expected, new_name)) return;
+  }
+}
 
 /// Removes what a PendingFile of one of the targets left when its process was killed.
 void remove_abandoned(fs::path const& folder, std::set<fs::path> const& targets) {
@@ -61,10 +65,8 @@ void remove_abandoned(fs::path const& folder, std::set<fs::path> const& targets)
     std::string const target = file.stem().stem(), number = file.stem().extension();
     if (file.extension() != ".tmp" || !target.starts_with('.') || !targets.contains(folder / target.substr(1)))
       continue;
-    pid_t writer = 0;
-    char const* const end = number.data() + number.size();
-    bool const is_ours = !number.empty() && std::from_chars(number.data() + 1, end, writer).ptr == end && writer > 0;
-    if (is_ours && kill(writer, 0) != 0 && errno == ESRCH) fs::remove(file, unreadable);
+    pid_t const writer = number.empty() ? 0 : parse_integer(number.substr(1)).value_or(0);
+    if (writer > 0 && kill(writer, 0) != 0 && errno == ESRCH) fs::remove(file, unreadable);
   }
 }
 
@@ -91,23 +93,31 @@ PendingFile::PendingFile(fs::path const& target) : target_(fs::weakly_canonical(
   require(!fs::exists(target_) || fs::is_regular_file(target_), target.string(), ": is not a regular file");
   temporary_ = target_.parent_path() / fmt::format(".{}.{}.tmp", target_.filename().string(), getpid());
   if (!std::ofstream(temporary_)) fail(target.string(), ": cannot be written: ", std::strerror(errno));
+  replace_pending_name(nullptr, temporary_.c_str());
 }
 
 PendingFile::~PendingFile() {
-  std::error_code ignored;
-  if (!temporary_.empty()) fs::remove(temporary_, ignored);
+  unlink(temporary_.c_str());
+  replace_pending_name(temporary_.c_str(), nullptr);
 }
 
-void PendingFile::commit() {
-  move_into_place(temporary_, target_);
-  temporary_.clear();
+void PendingFile::commit() { move_into_place(temporary_, target_); }
+
+void PendingFile::remove_all() noexcept {
+  for (char const* const name : pending_names) {
+    if (name != nullptr) unlink(name);
+  }
 }
 
-void move_into_place(fs::path const& file, fs::path const& target) {
+void sync_file(fs::path const& file, fs::path const& known_as) {
   int const descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
   int const error = descriptor < 0 || fsync(descriptor) != 0 ? errno : 0;
   if (descriptor >= 0) close(descriptor);
-  require(error == 0, target.string(), ": cannot be written: ", std::strerror(error));
+  require(error == 0, known_as.string(), ": cannot be written: ", std::strerror(error));
+}
+
+void move_into_place(fs::path const& file, fs::path const& target) {
+  sync_file(file, target);
   fs::rename(file, target);
 }
 

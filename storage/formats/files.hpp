@@ -13,15 +13,20 @@ namespace undertow {
 /// The bytes of a regular file.
 std::string read_bytes(std::filesystem::path const& path);
 
-/// The text of a UTF-8 file, without its byte-order mark.
+constexpr std::size_t most_text_bytes = std::size_t{256} << 20;
+
+/// The text of a UTF-8 file of at most that size, without its byte-order mark.
 std::string read_text(std::filesystem::path const& path);
 
-/// The text without the bytes that are not UTF-8, for formats and libraries that accept nothing else.
-std::string valid_utf8(std::string_view text);
+/// Whatever the letter case. `extension` is in lower case, with its dot.
+bool has_extension(std::filesystem::path const& file, std::string_view extension);
 
 /// Refuses outputs that name an input or each other, or that cannot be written. Call it before any long work.
 /// Empty paths are passed over. It clears away what a killed run left of the same outputs.
 void require_outputs(std::span<std::filesystem::path const> outputs, std::span<std::filesystem::path const> inputs);
+
+/// Waits until the file's bytes are on the disk. A failure is told of `known_as`.
+void sync_file(std::filesystem::path const& file, std::filesystem::path const& known_as);
 
 /// Renames a closed file, once its bytes are on the disk.
 void move_into_place(std::filesystem::path const& file, std::filesystem::path const& target);
@@ -39,6 +44,9 @@ class PendingFile {
 
   /// Call it once the file is closed. Without it, the file is removed and the target stays as it was.
   void commit();
+
+  /// For the handler of a signal that ends the program: removes the files that are being written.
+  static void remove_all() noexcept;
 
  private:
   std::filesystem::path target_, temporary_;

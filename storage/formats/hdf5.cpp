@@ -2,17 +2,23 @@
 
 #include <hdf5.h>
 
+#include <algorithm>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/runtime.hpp"
 #include "storage/formats/files.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::hdf5 {
 namespace {
 
 static_assert(std::is_same_v<hid_t, std::int64_t>);
+
+/// Of any of our formats.
+constexpr int latest_format_version = 1;
 
 template <class T>
 hid_t native_type() {
@@ -95,7 +101,13 @@ bool is_hdf5(std::filesystem::path const& file) {
   return H5Fis_hdf5(file.c_str()) > 0;
 }
 
-Group Group::open(std::filesystem::path const& file) { return {open_file(file, H5F_ACC_RDONLY), file}; }
+Group Group::open(std::filesystem::path const& file) {
+  Group root(open_file(file, H5F_ACC_RDONLY), file);
+  if (root.has_attribute("undertow_format_version") && root.number("undertow_format_version") > latest_format_version) {
+    fail(file.string(), ": was written by the later version ", root.text("undertow_version"), " of Undertow");
+  }
+  return root;
+}
 
 Group Group::open_for_update(std::filesystem::path const& file) { return {open_file(file, H5F_ACC_RDWR), file}; }
 
@@ -208,13 +220,20 @@ Extents Group::extents(std::string const& name) const {
 
 template <class T>
 Array<T> Group::read(std::string const& name) const {
-  Array<T> result{extents(name), {}};
-  double const bytes = std::accumulate(result.extents.begin(), result.extents.end(), double{sizeof(T)},
+  Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
+  Array<T> result{extents_of(Handle(H5Dget_space(array))), {}};
+  double const count = std::accumulate(result.extents.begin(), result.extents.end(), 1.,
                                        [](double product, std::size_t extent) { return product * double(extent); });
-  require(bytes < 1e8 || bytes < static_cast<double>(available_memory(Device::cpu)), file_, ": the array '", name,
-          "' takes ", bytes / 1e9, " GB, which is more than the free memory");
+  if (double const bytes = count * sizeof(T); bytes > 1e8) {
+    constexpr double best_deflation = 1032;
+    hsize_t file_size = 0;
+    H5Fget_filesize(Handle(H5Iget_file_id(array)), &file_size);
+    require(count <= best_deflation * static_cast<double>(file_size), file_, ": the array '", name, "' claims ", count,
+            " values, which a file of ", file_size, " bytes cannot hold");
+    require(bytes < static_cast<double>(available_memory(Device::cpu)), file_, ": the array '", name, "' takes ",
+            bytes / 1e9, " GB, which is more than the free memory");
+  }
   result.values.resize(element_count(result.extents));
-  Handle const array(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT));
   checked(H5Dread(array, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, result.values.data()), "read", name);
   return result;
 }
@@ -231,6 +250,8 @@ void Group::reserve(std::string const& name, Extents const& extents) {
 template <class T>
 void Group::write_rows(std::string const& name, std::size_t first, std::span<T const> values) {
   if (values.empty()) return;
+  require(std::ranges::none_of(values, [](T value) { return std::isnan(value); }), file_, ": is not written, since '",
+          name, "' holds values that are not numbers");
   Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
   Handle const space(H5Dget_space(array));
   Extents part = extents_of(space);

@@ -31,6 +31,7 @@ class Handle {
 /// int16_t, int32_t, uint32_t or int64_t, and are converted as they are read.
 class Group {
  public:
+  /// Refuses a later version of one of our formats.
   static Group open(std::filesystem::path const& file);
   static Group open_for_update(std::filesystem::path const& file);
 
@@ -57,7 +58,7 @@ class Group {
 
   [[nodiscard]] Extents extents(std::string const& name) const;
 
-  /// Refuses an array that is larger than the free memory.
+  /// Refuses an array that is larger than the free memory, or than its file can hold.
   template <class T>
   [[nodiscard]] Array<T> read(std::string const& name) const;
 
@@ -71,7 +72,7 @@ class Group {
   template <class T>
   void reserve(std::string const& name, Extents const& extents);
 
-  /// Overwrites whole slices of the slowest axis, from `first` on.
+  /// Overwrites whole slices of the slowest axis, from `first` on. Refuses NaN.
   template <class T>
   void write_rows(std::string const& name, std::size_t first, std::span<T const> values);
 

@@ -13,8 +13,6 @@
 namespace undertow {
 namespace {
 
-constexpr int format_version = 1;
-
 constexpr std::array settings{
     std::pair("time_zero", &Radargram::time_zero), std::pair("pulse_time", &Radargram::pulse_time),
     std::pair("frequency", &Radargram::frequency), std::pair("separation", &Radargram::separation),
@@ -27,8 +25,6 @@ std::string text_or_empty(hdf5::Group const& group, std::string const& name) {
 }
 
 Radargram read_own(hdf5::Group const& root, std::string const& name) {
-  require(root.number("undertow_format_version") <= format_version, name, ": was written by the later version ",
-          root.text("undertow_version"), " of Undertow");
   Array<float> data = root.read<float>("data");
   require(data.extents.size() == 2, name, ": its data have ", data.extents.size(), " axes, not traces and samples");
   Radargram radargram;
@@ -162,7 +158,7 @@ Radargram read_hdf5_radargram(std::filesystem::path const& file, std::string con
 }
 
 void write_hdf5_radargram(std::filesystem::path const& file, Radargram const& radargram) {
-  hdf5::Group::write_file(file, "radargram", format_version, [&](hdf5::Group& root) {
+  hdf5::Group::write_file(file, "radargram", 1, [&](hdf5::Group& root) {
     root.write("data", {radargram.traces, radargram.samples}, radargram.values);
     root.set_number("dt", radargram.dt);
     root.set_integer("marker_samples", static_cast<std::int64_t>(radargram.marker_samples));

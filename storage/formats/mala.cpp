@@ -5,6 +5,7 @@
 
 #include "storage/formats/files.hpp"
 #include "storage/formats/radar_formats.hpp"
+#include "storage/formats/text_header.hpp"
 #include "storage/formats/trace_file.hpp"
 
 namespace undertow {

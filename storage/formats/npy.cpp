@@ -1,28 +1,22 @@
 #include "storage/formats/npy.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <map>
 #include <sstream>
 #include <string>
 
 #include "core/error.hpp"
+#include "storage/formats/bytes.hpp"
 #include "storage/formats/files.hpp"
 
 namespace undertow {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
 template <class T>
 double decode(char const* bytes, bool swap) {
-  std::array<char, sizeof(T)> copy{};
-  std::memcpy(copy.data(), bytes, sizeof(T));
-  if (swap) std::ranges::reverse(copy);
-  return static_cast<double>(std::bit_cast<T>(copy));
+  T const value = load<T>({bytes, sizeof(T)}, 0);
+  return static_cast<double>(swap ? byte_swapped(value) : value);
 }
 
 /// What follows a key in the header, which is a Python dictionary, between two marks.
@@ -63,6 +57,7 @@ Array<double> read_npy(std::filesystem::path const& file) {
   auto claimed = static_cast<double>(width);
   for (std::size_t extent = 0; extents >> extent; claimed *= static_cast<double>(extent)) {
     array.extents.push_back(extent);
+    require(array.extents.size() <= 64, name, ": has more than 64 axes");
   }
   std::size_t const held = bytes.size() - header_start - header_size;
   require(claimed == static_cast<double>(held), name, ": its header claims ", claimed, " bytes, but it holds ", held);

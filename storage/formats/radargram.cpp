@@ -8,6 +8,7 @@
 #include "storage/formats/hdf5.hpp"
 #include "storage/formats/radar_formats.hpp"
 #include "storage/formats/trace_file.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow {
 namespace {

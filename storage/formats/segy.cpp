@@ -10,6 +10,7 @@
 #include "core/error.hpp"
 #include "storage/formats/files.hpp"
 #include "storage/formats/radar_formats.hpp"
+#include "storage/formats/text_header.hpp"
 #include "storage/formats/trace_file.hpp"
 
 namespace undertow {
@@ -59,13 +60,6 @@ int field(TraceHeader const& header, int byte) {
 /// Counts are unsigned, and segyio extends their sign.
 int count_field(auto const& header, int byte) { return field(header, byte) & 0xffff; }
 
-template <class T>
-T byte_swapped(T value) {
-  auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-  std::ranges::reverse(bytes);
-  return std::bit_cast<T>(bytes);
-}
-
 /// Settings that SEG-Y has no field for, which we keep in the text header.
 constexpr std::array settings{
     std::pair("TIME ZERO (S)", &Radargram::time_zero), std::pair("PULSE TIME (S)", &Radargram::pulse_time),
@@ -81,6 +75,8 @@ void read_text_header(SegyFile const& file, std::string const& name, Radargram& 
   }
   TextHeader const header(lines, '=', name);
   if (header.text("UNDERTOW FORMAT").empty()) return;
+  require(header.count("UNDERTOW FORMAT") == 1, name, ": was written by the later version ",
+          header.text("UNDERTOW VERSION"), " of Undertow");
   for (auto const& [key, member] : settings) radargram.*member = header.number(key);
   if (!header.text("MARKER SAMPLES").empty()) radargram.marker_samples = header.count("MARKER SAMPLES");
   for (std::string step; !(step = header.text(fmt::format("STEP {}", radargram.steps.size() + 1))).empty();) {

@@ -6,6 +6,7 @@
 #include <ostream>
 
 #include "storage/formats/files.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::vtk {
 namespace {
@@ -39,7 +40,7 @@ class Document {
       stream << fmt::format(
           "<?xml version=\"1.0\"?>\n"
           "<VTKFile type=\"{0}\" version=\"1.0\" byte_order=\"LittleEndian\" header_type=\"UInt64\">\n"
-          "<!-- undertow " UNDERTOW_VERSION " -->\n<{0}{1}>\n{2}{3}</{0}>\n<AppendedData encoding=\"raw\">\n_",
+          "<{0}{1}>\n{2}{3}</{0}>\n<AppendedData encoding=\"raw\">\n_",
           type, attributes, field_data(notes), piece);
       for (std::span<std::byte const> const block : blocks_) {
         std::uint64_t const size = block.size();
@@ -52,7 +53,9 @@ class Document {
 
  private:
   /// VTK spells a text as the numbers of its bytes and a zero, so nothing in it can be taken for markup.
-  static std::string field_data(Notes const& notes) {
+  static std::string field_data(Notes notes) {
+    notes.texts.push_back({"undertow_version", {UNDERTOW_VERSION}});
+    notes.texts.push_back({"undertow_format_version", {"1"}});
     std::string elements = "<FieldData>\n";
     for (auto const& [name, texts] : notes.texts) {
       elements +=

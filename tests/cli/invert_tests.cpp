@@ -13,7 +13,7 @@ std::vector<double> read(Program const& program, std::string const& file, std::s
   return hdf5::Group::open(program.folder / file).read<double>(name).values;
 }
 
-TEST_CASE("the crosshole example lowers its misfit a hundredfold, and shows both bodies") {
+TEST_CASE("the crosshole example lowers its misfit a hundredfold, and shows both bodies", "[long]") {
   Program const program;
   Outcome const outcome = program.run("invert " + example + " -o model.h5 --plot model.png");
   REQUIRE(outcome.status == 0);
@@ -29,7 +29,7 @@ TEST_CASE("the crosshole example lowers its misfit a hundredfold, and shows both
   CHECK(at("sigma", 2.5, 5.1) > 2 * at("sigma", 3.5, 2.9));
 }
 
-TEST_CASE("an inversion that is killed at random moments ends as one that never was") {
+TEST_CASE("an inversion that is killed at random moments ends as one that never was", "[long]") {
   Program const program;
   std::string job = read_text(example);
   for (char const* const count : {"15}", "45}"}) job.replace(job.find(count), 3, "6}");

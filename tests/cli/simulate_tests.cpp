@@ -91,11 +91,25 @@ TEST_CASE("a run that fails says why, and changes nothing") {
 TEST_CASE("a disk that fills up leaves the earlier result") {
   WithModel const program;
   program.write("m.h5", "earlier");
-  Outcome const outcome = program.run("simulate m.in -n 12", "trap '' XFSZ; ulimit -f 40;");
+  Outcome const outcome = program.run("simulate m.in -n 12", "ulimit -f 40;");
   CHECK(outcome.status == 1);
   CHECK_THAT(outcome.output, mentions("error: m.h5: cannot "));
   CHECK(program.files() == Names{"m.in", "m.h5"});
   CHECK(read_bytes(program.folder / "m.h5") == "earlier");
+}
+
+TEST_CASE("a request to end leaves no half-written file") {
+  Program const program;
+  program.write(
+      "m.json",
+      R"({"size": [2, 2, 2], "spacing": [0.01, 0.01, 0.01], "samples": 1, "geometry_views": [{"name": "v"}]})");
+  // The signal is sent once the view has its first bytes.
+  Outcome const outcome = program.run(
+      "simulate m.json & until [ -s .v.vti.$!.tmp ] || [ -e v.vti ] || ! kill -0 $!; do :; done; kill $!; wait $!");
+  Names left = program.files();
+  left.erase("v.vti");
+  CHECK(outcome.status == 128 + 15);
+  CHECK(left == Names{"m.json"});
 }
 
 TEST_CASE("a title that is not UTF-8 still gives files") {

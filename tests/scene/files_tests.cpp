@@ -277,6 +277,14 @@ TEST_CASE("a scan is written in gprMax's layout, with its positions, waveforms a
   CHECK(shop.run(root.text("undertow_job")).scan[2].values == result.scan[2].values);
 }
 
+TEST_CASE("no HDF5 file is written with NaN in it") {
+  TemporaryFolder const folder;
+  auto const fill = [](hdf5::Group& root) { root.write("x", {2}, Series{1, NAN}); };
+  CHECK_THROWS_WITH(hdf5::Group::write_file(folder / "a.h5", "test", 1, fill),
+                    mentions("'x' holds values that are not"));
+  CHECK(std::filesystem::is_empty(folder.path()));
+}
+
 TEST_CASE("a failed write leaves the earlier file, and nothing else") {
   Workshop const shop;
   std::filesystem::path const file = shop.write("scan.h5", "earlier");

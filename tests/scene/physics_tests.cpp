@@ -131,7 +131,7 @@ TEST_CASE("a 3D model gives the same traces whichever of its axes is the longest
 }
 
 TEST_CASE("waveforms have their shapes") {
-  auto const signal = [](WaveType type) { return Signal({{}, "w", type, 2, 1e9, {}}, 1e-12); };
+  auto const signal = [](WaveType type) { return Signal({{}, "w", type, 2, 1e9, {}, {}, {}}, 1e-12); };
   auto const slope = [](Signal const& f, double t) { return (f(t + 1e-14) - f(t - 1e-14)) / 2e-14; };
   double const narrow = 1e-9, wide = std::sqrt(2) * 1e-9, t = 0.8e-9;
   CHECK(signal(WaveType::gaussian)(t) == Approx(2 * std::exp(-2 * pi * pi * .04)));
