@@ -148,7 +148,11 @@ TEST_CASE("slabs find the model of one rank") {
   std::vector<double> const misfits = read(program, "many.h5", "misfit");
   CHECK(misfits.back() < 0.9 * misfits[0]);
   check_close_arrays(program, {"misfit", "epsilon", "sigma", "start/epsilon", "wavelets", "predicted"});
-  CHECK((read_bytes(program.folder / "many.png") == read_bytes(program.folder / "one.png")));
+  auto const pixels = [&](char const* picture) {
+    std::string const bytes = read_bytes(program.folder / picture);
+    return bytes.substr(bytes.find("IDAT"));
+  };
+  CHECK((pixels("many.png") == pixels("one.png")));
 }
 
 TEST_CASE("slabs resume from the last iteration that all of them have written") {

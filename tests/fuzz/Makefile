@@ -1,5 +1,5 @@
 # The parsers and what they call, instrumented by Clang. scripts/fuzz runs this from the root.
-sources := tests/fuzz/fuzzer.cpp tests/fuzz/parsers.cpp imaging/inversion/geometry_table.cpp \
+sources := tests/fuzz/fuzzer.cpp tests/fuzz/parsers.cpp core/slab.cpp imaging/inversion/geometry_table.cpp \
   $(filter-out %/vtk.cpp, $(wildcard storage/formats/*.cpp)) $(wildcard scene/gprmax*.cpp scene/job_*.cpp) \
   $(addprefix scene/, lattice.cpp number_table.cpp substance.cpp text.cpp validate.cpp wavelet_table.cpp) \
   $(addprefix propagators/, absorber.cpp interpolation.cpp solver/survey.cpp)
