@@ -29,8 +29,8 @@ struct Executor {
 
   Space space;
   Workspace<Memory>& workspace;
-  int threads = 0;          ///< the most that work on a CPU; 0 for all
-  bool must_march = false;  ///< on a GPU, even where the grid is too small for that to pay
+  int threads = 0;             ///< the most that work on a CPU; 0 for all
+  bool prefers_teams = false;  ///< on a GPU, even where two passes would be faster
 
   [[nodiscard]] int workers() const {
     return threads > 0 ? std::min(threads, space.concurrency()) : space.concurrency();

@@ -74,6 +74,25 @@ struct Grid {
 
 using Cell = std::array<int, 3>;
 
+/// Cells [low, high) along each axis.
+struct Box {
+  Cell low{}, high{};
+};
+
+constexpr Box intersection(Box one, Box const& other) {
+  for (int axis = 0; axis < 3; ++axis) {
+    one.low[axis] = one.low[axis] > other.low[axis] ? one.low[axis] : other.low[axis];
+    one.high[axis] = one.high[axis] < other.high[axis] ? one.high[axis] : other.high[axis];
+  }
+  return one;
+}
+
+constexpr bool is_empty(Box const& box) {
+  return box.low[0] >= box.high[0] || box.low[1] >= box.high[1] || box.low[2] >= box.high[2];
+}
+
+constexpr bool overlap(Box const& one, Box const& other) { return !is_empty(intersection(one, other)); }
+
 /// One component of one cell in one shot: where a source adds, or a receiver reads.
 struct Point {
   int shot = 0;

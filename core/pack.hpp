@@ -17,7 +17,7 @@ inline constexpr int simd_bytes = 16;
 #ifdef __CUDACC__
 
 template <class Real, int Lanes>
-struct alignas(sizeof(Real) * Lanes) Pack {
+struct alignas(sizeof(Real) * Lanes < 16 ? sizeof(Real) * Lanes : 16) Pack {
   Real lane[Lanes];
 
   UNDERTOW_INLINE Real& operator[](int i) { return lane[i]; }
@@ -65,36 +65,23 @@ UNDERTOW_INLINE P straddle(P const& low, P const& high, std::integer_sequence<in
 #endif
 }
 
-/// Reads the first `count` lanes, at least one, from an address without alignment. The rest are zero.
+/// Reads the first `count` lanes from an address without alignment. The rest are zero.
 template <class P, class Real>
-UNDERTOW_INLINE P load_lanes(Real const* from, int count) {
-  constexpr int lanes = sizeof(P) / sizeof(Real);
+inline P load_lanes(Real const* from, int count) {
   P pack{};
-#ifdef __CUDACC__
-  for (int v = 0; v < lanes; ++v) {
-    if (v == 0 || v < count) pack[v] = read_only(from + v);
-  }
-#else
-  if (count >= lanes) {
+  if (count * sizeof(Real) >= sizeof(P)) {
     std::memcpy(&pack, from, sizeof(P));
   } else {
     P part{};  // so that the whole pack need not go through memory
     std::memcpy(&part, from, count * sizeof(Real));
     pack = part;
   }
-#endif
   return pack;
 }
 
 template <class P, class Real>
-UNDERTOW_INLINE void store_lanes(Real* to, int count, P const& pack) {
-  constexpr int lanes = sizeof(P) / sizeof(Real);
-#ifdef __CUDACC__
-  for (int v = 0; v < lanes; ++v) {
-    if (v == 0 || v < count) to[v] = pack[v];
-  }
-#else
-  if (count >= lanes) {
+inline void store_lanes(Real* to, int count, P const& pack) {
+  if (count * sizeof(Real) >= sizeof(P)) {
     // Not memcpy, after which the compiler would take every pointer and index as changed.
     using Unaligned [[gnu::aligned(sizeof(Real))]] = P;
     *reinterpret_cast<Unaligned*>(to) = pack;
@@ -102,7 +89,6 @@ UNDERTOW_INLINE void store_lanes(Real* to, int count, P const& pack) {
     P const part = pack;
     std::memcpy(to, &part, count * sizeof(Real));
   }
-#endif
 }
 
 }  // namespace undertow

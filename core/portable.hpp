@@ -8,7 +8,6 @@
 #include <utility>
 
 #ifdef __CUDACC__
-#include <cuda_pipeline_primitives.h>
 #include <Kokkos_Macros.hpp>
 #define UNDERTOW_INLINE KOKKOS_FORCEINLINE_FUNCTION
 #define UNDERTOW_RARE KOKKOS_FORCEINLINE_FUNCTION  // a call would cost a GPU's threads their registers
@@ -55,11 +54,34 @@ UNDERTOW_INLINE Integer take_digit(Integer& number, Integer radix) {
   return digit;
 }
 
+UNDERTOW_INLINE constexpr bool has_bit(unsigned bits, int index) { return (bits & 1U << index) != 0; }
+
+UNDERTOW_INLINE int lowest_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
+/// The address `count` pieces of `Bytes` further on. A GPU's compiler would take several instructions for it.
+template <int Bytes, class T>
+UNDERTOW_INLINE T* beyond(T* start, unsigned count) {
+#ifdef __CUDA_ARCH__
+  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(start) : "r"(count), "n"(Bytes));
+  __builtin_assume(__isGlobal(start));
+  return start;
+#else
+  return start + std::size_t{count} * (Bytes / sizeof(T));
+#endif
+}
+
 /// Reads memory that the running kernel does not write, so that a GPU may move the load past stores.
 template <class T>
 UNDERTOW_INLINE T read_only(T const* address) {
 #ifdef __CUDA_ARCH__
-  using Word = std::conditional_t<sizeof(T) == 4, int, std::conditional_t<sizeof(T) == 8, int2, int4>>;
+  using Word = std::conditional_t<sizeof(T) <= 4, std::conditional_t<sizeof(T) == 2, short, int>,
+                                  std::conditional_t<sizeof(T) == 8, int2, int4>>;
   Word const word = __ldg(reinterpret_cast<Word const*>(address));
   T value;
   std::memcpy(&value, &word, sizeof(T));
@@ -78,30 +100,20 @@ UNDERTOW_INLINE void prefetch(void const* address) {
 #endif
 }
 
-/// True if the condition holds for this thread, or for one that runs in lockstep with it.
-UNDERTOW_INLINE bool any_in_warp(bool condition) {
+/// The same number, of which a GPU's compiler then knows nothing. What follows from it is neither computed ahead of
+/// a loop nor, if it is an index, kept in registers.
+UNDERTOW_INLINE int opaque(int number) {
 #ifdef __CUDA_ARCH__
-  return __any_sync(__activemask(), condition) != 0;
-#else
-  return condition;
+  asm volatile("" : "+r"(number));
 #endif
+  return number;
 }
 
-/// Starts a copy into the calling thread's part of team scratch. It has arrived after await_fetches().
 template <class T>
-UNDERTOW_INLINE void fetch_to_scratch(T* scratch, T const* source) {
-#ifdef __CUDA_ARCH__
-  __pipeline_memcpy_async(scratch, source, sizeof(T));
-#else
-  *scratch = *source;
-#endif
-}
-
-UNDERTOW_INLINE void await_fetches() {
-#ifdef __CUDA_ARCH__
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
-#endif
+UNDERTOW_INLINE void trade(T& one, T& other) {
+  T const kept = one;
+  one = other;
+  other = kept;
 }
 
 /// Tells the compiler what it cannot see through Kokkos: where scratch lies, and that a team is a whole block.

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <map>
+#include <optional>
 #include <string>
 
 #include "core/kokkos.hpp"
@@ -23,6 +24,12 @@ class Workspace {
       view = allocate("undertow::" + label, bytes);
     }
     return view.data();
+  }
+
+  /// A second stream, which is slow to make.
+  typename Memory::execution_space const& instance_beside(typename Memory::execution_space const& space) {
+    if (!beside_) beside_ = second_instance(space);
+    return *beside_;
   }
 
   /// Frees everything if more than this is held.
@@ -55,6 +62,7 @@ class Workspace {
   }
 
   std::map<std::string, Bytes> views_;
+  std::optional<typename Memory::execution_space> beside_;
 };
 
 /// Copies between any two memories, in the order of the space's work, and waits for it.

@@ -24,7 +24,7 @@ file(CONFIGURE OUTPUT ${generated}/built_kernels.hpp CONTENT [[
 #define UNDERTOW_BUILT_KERNELS(X)@built@
 ]] @ONLY)
 
-undertow_library(kernels ${cpu_kernels} kernels/march_plan.cpp kernels/wavefront_plan.cpp
+undertow_library(kernels ${cpu_kernels} kernels/team_plan.cpp kernels/wavefront_plan.cpp
                  absorber.cpp capabilities.cpp geometry.cpp interpolation.cpp material_table.cpp taps.cpp
                  solver/budget.cpp solver/coupling_table.cpp solver/request.cpp solver/reversal.cpp solver/survey.cpp)
 target_include_directories(undertow_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)

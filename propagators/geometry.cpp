@@ -90,7 +90,7 @@ std::size_t Geometry::state_size(int pole_states) const {
 
 std::vector<double> Geometry::profile(int axis) const {
   Axis const& along = grid_.axes[axis];
-  int const padded = round_up(along.cells, block_);
+  int const padded = profile_planes(axis);
   std::vector<double> items(static_cast<std::size_t>(padded) * 2 * profile_items * filters());
   for (int list = 0; list < 2 * filters(); ++list) {
     Layers const& layers =

@@ -10,11 +10,6 @@
 
 namespace undertow {
 
-/// Cells [low, high) along each axis.
-struct Box {
-  std::array<int, 3> low{}, high{};
-};
-
 class Geometry {
  public:
   /// `block` cells of a row lie together.
@@ -36,6 +31,9 @@ class Geometry {
 
   /// Reals in the fields and CPML memories of one shot, with this many pole states on each component of E.
   [[nodiscard]] std::size_t state_size(int pole_states) const;
+
+  /// Of one list of filters, which go on into the margin.
+  [[nodiscard]] int profile_planes(int axis) const { return round_up(grid_.axes[axis].cells + 2 * granule(), block_); }
 
   /// The filters of an axis, as Problem::profiles has them.
   [[nodiscard]] std::vector<double> profile(int axis) const;

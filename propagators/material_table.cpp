@@ -184,15 +184,15 @@ bool is_real(Pole const& pole) { return pole.weight.imag() == 0 && pole.decay.im
 
 /// Writes one lane of the coefficients of a component's poles.
 template <class Real>
-void write_poles(std::vector<Pole> const& poles, int real_poles, int granule, Real* lane) {
+void write_poles(std::vector<Pole> const& poles, int real_poles, int block, Real* lane) {
   int next_real = 0;
   int next_complex = real_poles;
   for (Pole const& pole : poles) {
     int& state = is_real(pole) ? next_real : next_complex;
     int item = 3 * state;
     for (auto const& coefficient : {pole.weight, pole.decay, pole.gain}) {
-      lane[item * granule] = coefficient.real();
-      if (!is_real(pole)) lane[(item + 3) * granule] = coefficient.imag();
+      lane[item * block] = coefficient.real();
+      if (!is_real(pole)) lane[(item + 3) * block] = coefficient.imag();
       ++item;
     }
     state += is_real(pole) ? 1 : 2;
@@ -211,7 +211,7 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
                        std::function<Real*(std::size_t)> const& allocate) {
   require(map.media > 0, "a medium needs at least one grid of materials, not ", map.media);
   Scheme const scheme = geometry.grid().scheme;
-  int const granule = geometry.granule();
+  int const granule = geometry.granule(), block = geometry.block();
   RunIndex found(geometry, map);
   std::vector<Run> const& runs = found.runs();
   std::vector<Material> const materials = look_up_materials(runs, fields_of(scheme), map);
@@ -224,23 +224,25 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
   }
   int const pole_items = 3 * (table.real_poles + 2 * table.complex_poles);
   std::size_t const items = table_items(scheme, pole_items);
-  require_indexable((runs.size() + 1) * items);
-  for (std::uint32_t& entry : table.index) entry *= items;
+  std::size_t const entries = round_up<std::size_t>(runs.size() + 1, block / granule);
+  require_indexable(entries * items);
+  for (std::uint32_t& entry : table.index) entry = entry_start(block, entry, items);
 
   std::size_t const entry_size = items * granule;
-  Real* const coefficients = allocate((runs.size() + 1) * entry_size);
-  std::fill_n(coefficients, entry_size, Real{0});
+  Real* const coefficients = allocate(entries * entry_size);
+  std::fill_n(coefficients, items * block, Real{0});
   auto const fill = [&](Run const& run, Real* entry) {
-    Real* const poles = entry + table_items(scheme, 0) * granule;
-    std::fill(poles, entry + entry_size, Real{0});
+    Real* const poles = entry + table_items(scheme, 0) * block;
+    for (int item = 0; item < electric_count(scheme) * pole_items; ++item)
+      std::fill_n(poles + item * block, granule, 0);
     run.each_field([&](std::size_t f, std::uint32_t mask, std::span<std::uint32_t const> places) {
       for (int lane = 0, n = -1; lane < granule; ++lane) {
         n += static_cast<int>(mask >> lane & 1);
         Material const& material = materials[places[n]];
-        entry[2 * f * granule + lane] = material.decay;
-        entry[(2 * f + 1) * granule + lane] = material.gain;
+        entry[2 * f * block + lane] = material.decay;
+        entry[(2 * f + 1) * block + lane] = material.gain;
         if (material.poles.empty()) continue;
-        write_poles(material.poles, table.real_poles, granule, poles + f * pole_items * granule + lane);
+        write_poles(material.poles, table.real_poles, block, poles + f * pole_items * block + lane);
       }
     });
   };
@@ -248,7 +250,7 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
   std::size_t const per_task = ceil_div(std::size_t{4} << 20, entry_size * sizeof(Real));
   for_each_on_host("undertow::tabulate_materials", ceil_div(runs.size(), per_task), [&](std::size_t task) {
     for (std::size_t n = task * per_task; n < std::min(runs.size(), (task + 1) * per_task); ++n) {
-      fill(runs[n], coefficients + (n + 1) * entry_size);
+      fill(runs[n], coefficients + entry_start(block, n + 1, items) * granule);
     }
   });
   return table;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "propagators/cells.hpp"
+#include "propagators/kernels/medium.hpp"
 #include "propagators/material_table.hpp"
 
 namespace undertow {
@@ -25,18 +26,22 @@ struct OwnEntries {
     index = executor.template zeros<std::uint32_t>("medium_index", entries);
   }
 
+  [[nodiscard]] Medium<Real> medium(bool per_shot, int real_poles) const {
+    return {coefficients, index, per_shot, real_poles, 0, true};
+  }
+
   /// Must be called for each cell.
   KOKKOS_FUNCTION void index_entry(Place const& at) const {
-    if (at.x % granule == 0) index[entry(at)] = entry(at) * items;
+    if (at.x % granule == 0) index[entry(at)] = entry_start(Block, entry(at), items);
   }
 
   KOKKOS_FUNCTION Real& operator()(Place const& at, int item) const {
-    return coefficients[(entry(at) * items + item) * granule + at.x % granule];
+    return coefficients[entry_start(Block, entry(at), items) * granule + item * Block + at.x % granule];
   }
 
  private:
   [[nodiscard]] KOKKOS_FUNCTION std::int64_t entry(Place const& at) const {
-    return std::int64_t{layout.block(at.shot, at.k, at.y)} * (Block / granule) + at.x / granule;
+    return granule_index(Block, layout.block(at.shot, at.k, at.y), at.x);
   }
 };
 

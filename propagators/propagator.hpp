@@ -1,6 +1,9 @@
 // The state of a batch of shots on one device, and the means to step it.
 #pragma once
 
+#include <cstdlib>
+#include <limits>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,10 +16,10 @@
 namespace undertow {
 
 struct MarkTaps {
-  BlockTaps const* blocks;
+  GranuleTaps const* granules;
   int* first_taps;
 
-  KOKKOS_FUNCTION void operator()(int i) const { first_taps[blocks[i].block] = blocks[i].first; }
+  KOKKOS_FUNCTION void operator()(int i) const { first_taps[granules[i].granule] = granules[i].first; }
 };
 
 template <class Schedule>
@@ -42,7 +45,7 @@ class Propagator {
       problem_.layers[axis] = geometry_.layer(axis);
       problem_.memory_layouts[axis] = geometry_.memory_layout(axis);
       std::vector<double> const profile = geometry_.profile(axis);
-      problem_.second_planes[axis] = round_up(grid.axes[axis].cells, block);
+      problem_.second_planes[axis] = geometry_.profile_planes(axis);
       starts[axis] = profiles.size();
       profiles.insert(profiles.end(), profile.begin(), profile.end());
     }
@@ -61,6 +64,7 @@ class Propagator {
     if (schedule_.needs_spare()) spare_ = zero_state("next_");
     spare_.sums = problem_.state.sums;
     problem_.first_taps = nullptr;
+    problem_.quiet = {};
   }
 
   /// Replaces the taps. Their series are on the device.
@@ -68,10 +72,19 @@ class Propagator {
     TapTable<Real> const table = sort_taps(geometry_, problem_.shots, ties);
     executor_.space.fence();
     problem_.taps = executor_.copy_of("taps", table.taps);
-    BlockTaps const* const blocks = executor_.copy_of("tapped_blocks", table.blocks);
-    int* const first = executor_.template zeros<int>("first_taps", Geometry::blocks(problem_.layout, problem_.shots));
-    executor_.for_each("mark_taps", table.blocks.size(), MarkTaps{blocks, first});
+    GranuleTaps const* const granules = executor_.copy_of("tapped_granules", table.granules);
+    int* const first = executor_.template zeros<int>(
+        "first_taps", granule_index(block, Geometry::blocks(problem_.layout, problem_.shots), 0));
+    executor_.for_each("mark_taps", table.granules.size(), MarkTaps{granules, first});
     problem_.first_taps = first;
+  }
+
+  /// For a batch that has just started with these ties, and whose fields nothing else will change. Series that are read
+  /// must begin as zeros. Given the number of all steps, only those series stay right, and not the fields.
+  void skip_quiet_cells(std::vector<Tie<Real>> const& ties, std::optional<int> all_steps) {
+    if (std::getenv("UNDERTOW_EVERY_CELL") != nullptr) return;
+    problem_.quiet = {executor_.copy_of("endpoints", endpoints_of(geometry_, shots(), ties, all_steps.has_value())), 0,
+                      all_steps.value_or(std::numeric_limits<int>::max())};
   }
 
   /// Takes the steps from `first_time` on; an adjoint pass counts down.
@@ -81,6 +94,8 @@ class Propagator {
     problem_.first_time = first_time;
     problem_.snapshots = snapshots;
     schedule_.advance(executor_, problem_, spare_, steps);
+    problem_.quiet.taken += steps;
+    problem_.quiet.left -= steps;
   }
 
   /// Calls body(place, item) in a box of every shot.

@@ -8,8 +8,8 @@
 #include "core/executor.hpp"
 #include "core/pack.hpp"
 #include "propagators/kernels/lookup.hpp"
-#include "propagators/kernels/march_plan.hpp"
 #include "propagators/kernels/medium.hpp"
+#include "propagators/kernels/team_plan.hpp"
 
 namespace undertow {
 
@@ -100,28 +100,29 @@ class WavefrontSchedule {
 };
 
 template <class GpuSpace, class RealType>
-class MarchSchedule {
+class GpuSchedule {
  public:
   using Space = GpuSpace;
   using Real = RealType;
   static constexpr int block = gpu_block;
 
-  MarchSchedule(Grid const& grid, Pass pass)
+  GpuSchedule(Grid const& grid, Pass pass)
       : kernel_(find_kernel<GpuKernels, Real>(grid.scheme, grid.order, pass)),
-        marches_(march_shape(grid.scheme, grid.order / 2, sizeof(Real), pass).depth > 0) {}
+        has_teams_(team_shape(grid.scheme, grid.order / 2, sizeof(Real), pass).threads > 0) {}
 
-  [[nodiscard]] bool needs_spare() const { return marches_; }
+  [[nodiscard]] bool needs_spare() const { return has_teams_; }
 
   void advance(Executor<Space> const& executor, Problem<Real>& problem, State<Real>& spare, int steps) const {
-    kernel_(executor.space, problem, spare, steps, executor.must_march);
+    kernel_(executor.space, executor.workspace.instance_beside(executor.space), problem, spare, steps,
+            executor.prefers_teams);
   }
 
  private:
   GpuKernel<Real> kernel_;
-  bool marches_;
+  bool has_teams_;
 };
 
 template <class Space, class Real>
-using ScheduleFor = std::conditional_t<is_gpu<Space>, MarchSchedule<Space, Real>, WavefrontSchedule<Space, Real>>;
+using ScheduleFor = std::conditional_t<is_gpu<Space>, GpuSchedule<Space, Real>, WavefrontSchedule<Space, Real>>;
 
 }  // namespace undertow

@@ -1,4 +1,4 @@
-// Sources and receivers, sorted into the blocks of a grid.
+// Sources and receivers, sorted into the granules of a grid.
 #pragma once
 
 #include <vector>
@@ -17,18 +17,24 @@ struct Tie {
   int stride;
 };
 
-struct BlockTaps {
-  int block, first;
+struct GranuleTaps {
+  std::int64_t granule;
+  int first;
 };
 
 template <class Real>
 struct TapTable {
   std::vector<Tap<Real>> taps;  ///< from index 1
-  std::vector<BlockTaps> blocks;
+  std::vector<GranuleTaps> granules;
 };
 
 /// Fails for a point that is not in the batch.
 template <class Real>
 TapTable<Real> sort_taps(Geometry const& geometry, int shots, std::vector<Tie<Real>> const& ties);
+
+/// For each shot. Unless only its traces count, every cell is a receiver.
+template <class Real>
+std::vector<Endpoints> endpoints_of(Geometry const& geometry, int shots, std::vector<Tie<Real>> const& ties,
+                                    bool only_traces);
 
 }  // namespace undertow

@@ -120,6 +120,9 @@ class SnapshotStore {
   /// Large enough that the pause between two windows does not count.
   static constexpr std::size_t window_bytes = std::size_t{is_gpu<Space> ? 128 : 32} << 20;
 
+  /// A slot has the same alignment in any window, since a GPU's order of cells depends on it.
+  static constexpr std::size_t alignment = 64;
+
   /// Pinning memory is slow, so files go through a small piece of it.
   static constexpr std::size_t staging_bytes = std::size_t{8} << 20;
 
@@ -145,7 +148,8 @@ class SnapshotStore {
     length = std::min(length - length % (length < 12 ? 2 : 12), end - first);  // whole launches of the march
     if (!transfers_) transfers_ = second_instance(executor_.space);
     executor_.space.fence();
-    char* const ring = executor_.template take<char>("snapshot_windows", 2 * moved * length * slot_bytes_);
+    std::size_t const room = round_up(length * slot_bytes_, alignment) + alignment;
+    char* const ring = executor_.template take<char>("snapshot_windows", 2 * moved * room);
 
     std::vector<Window> all;
     for (int done = 0; done < end - first; done += length) {
@@ -154,7 +158,8 @@ class SnapshotStore {
       window.end = window.first + count;
       std::size_t place = all.size() % 2 * moved;
       for (int i = 0; i < arrays; ++i) {
-        if (where_.arrays[i].exists()) window.arrays[i] = ring + place++ * length * slot_bytes_;
+        if (where_.arrays[i].exists())
+          window.arrays[i] = ring + place++ * room + window.first * slot_bytes_ % alignment;
       }
       all.push_back(window);
     }

@@ -1,26 +1,49 @@
-// Launches on the GPU: the march, and two passes in place for what it leaves.
+// Launches on the GPU: teams that take several steps, and two passes in place for what they leave.
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <string>
-#include <utility>
 
 #include "propagators/kernels/in_place.hpp"
 #include "propagators/kernels/kernels.hpp"
-#include "propagators/kernels/march.hpp"
+#include "propagators/kernels/teams.hpp"
 
 namespace undertow {
 
-template <class M>
-struct MarchKernel {
-  typename M::Launch launch;
+/// A team of Kokkos whose threads can also ask the others of their warp.
+template <class Team>
+struct TeamOfWarps {
+  Team const& team;
+
+  [[nodiscard]] __device__ int league_rank() const { return team.league_rank(); }
+  [[nodiscard]] __device__ int team_rank() const { return team.team_rank(); }
+  __device__ void team_barrier() const { team.team_barrier(); }
+
+  template <int Distance, class Number>
+  [[nodiscard]] __device__ Number from_neighbour(Number number) const {
+    unroll<parts_of<Number>>([&](auto i) {
+      for (auto& cell : part<i()>(number).lane) {
+        cell =
+            Distance > 0 ? Kokkos::shfl_down(cell, Distance, gpu_block) : Kokkos::shfl_up(cell, -Distance, gpu_block);
+      }
+    });
+    return number;
+  }
+};
+
+template <class Schedule>
+struct TeamKernel {
+  using Scratch = typename Schedule::Scratch;
+
+  TeamLaunch<typename Schedule::Real> launch;
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()([[maybe_unused]] Team const& team) const {
 #ifdef __CUDA_ARCH__  // halves the time to compile
-    using P = typename M::P;
-    M::run(launch, team,
-           static_cast<P*>(team.team_shmem().get_shmem_aligned(launch.plan.scratch_packs * sizeof(P), sizeof(P))));
+    void* const scratch = team.team_shmem().get_shmem_aligned(launch.plan.scratch_bytes, alignof(Scratch));
+    assume_team_scratch(scratch);
+    Schedule::run(launch, TeamOfWarps<Team>{team}, static_cast<Scratch*>(scratch));
 #endif
   }
 };
@@ -29,29 +52,29 @@ struct MarchKernel {
 template <class K, bool Electric>
 struct HalfStepKernel {
   using Real = typename K::Real;
-  static constexpr int lanes = sizeof(Real) == 4 && K::parts == 1 ? 2 : 1;
-  static constexpr int threads = 256, per_block = gpu_block / lanes;
-  static constexpr int rows = has_axis(K::scheme, 1) ? 4 : 1, planes = threads / per_block / rows;
+  static constexpr int lanes = gpu_lanes(sizeof(Real), K::pass), per_block = gpu_block / lanes;
+  static constexpr int rows = has_axis(K::scheme, 1) ? 4 : 1, planes = 16 / rows, threads = per_block * rows * planes;
 
-  /// The pass waits on memory, so it gets as many teams as can share the registers without spilling much.
-  static constexpr int resident_teams = K::parts == 2 ? 2 : sizeof(Real) == 8 && rows > 1 && K::adjoint ? 3 : 4;
+  /// As many as leave each thread the registers to start all of its reads together.
+  static constexpr int resident_teams = 512 / threads;
 
   Problem<Real> problem;
-  Step step;
+  int index, first_shot, shots;
+  Step step = problem.step(index);
   unsigned columns = ceil_div(problem.cells[2], gpu_block), bands = ceil_div(problem.cells[1], rows);
-
-  [[nodiscard]] int teams() const { return problem.shots * columns * bands * ceil_div(problem.cells[0], planes); }
+  unsigned teams = shots * columns * bands * ceil_div(problem.cells[0], planes);
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     unsigned const thread = team.team_rank();
-    unsigned rank = team.league_rank();
+    // E goes through the grid backwards, so that each pass begins with the cells that the last left in cache.
+    unsigned rank = Electric ? teams - 1 - team.league_rank() : team.league_rank();
     int const column = take_digit(rank, columns);
     int const y = (rows == 1 ? 0 : take_digit(rank, bands) * rows) + thread / per_block % rows;
-    [[maybe_unused]] int const shot = take_digit<unsigned>(rank, problem.shots);
+    int const shot = first_shot + take_digit<unsigned>(rank, shots);
     int const k = rank * planes + thread / per_block / rows;
-    int const lane = thread % per_block * lanes;
-    if (k >= problem.cells[0] || y >= problem.cells[1] || column * gpu_block + lane >= problem.cells[2]) return;
+    int const lane = thread % per_block * lanes, x = column * gpu_block + lane;
+    if (!overlap({{k, y, x}, {k + 1, y + 1, x + lanes}}, problem.stirred(shot, index, 1, K::lag))) return;
 #ifdef __CUDA_ARCH__
     Row<K, gpu_block> const row(problem, shot, k, y, step);
     InPlace<K, lanes, gpu_block, Electric, false> site{problem, row, column, lane};
@@ -74,54 +97,81 @@ void launch_teams(Kokkos::Cuda const& space, std::string const& label, Kernel co
 inline GpuLimits limits_of(Kokkos::Cuda const& space) {
   cudaDeviceProp const& device = space.cuda_device_prop();
   return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerBlock),
-          static_cast<int>(device.sharedMemPerMultiprocessor)};
+          static_cast<int>(device.sharedMemPerMultiprocessor), device.l2CacheSize};
 }
 
-/// Takes as many whole launches as fit in `steps`, and returns the number of steps taken.
-template <class K, MarchShape Shape, class Real>
-int march_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps, bool must_march) {
-  using M = March<K, Shape>;
-  if (steps < Shape.depth || problem.has_second_filters) return 0;
-  std::optional<MarchPlan> const plan = plan_march(M::job(problem), limits_of(space), must_march);
-  if (!plan) return 0;
-  std::string const label = kernel_label(K::scheme, K::pass, "march");
-  int done = 0;
-  for (; done + Shape.depth <= steps; done += Shape.depth) {
-    launch_teams<Shape.threads, Shape.teams>(space, label, MarchKernel<M>{M::launch(problem, spare, *plan, done)},
-                                             problem.shots * plan->teams_per_shot(), plan->threads(),
-                                             (plan->scratch_packs + 1) * sizeof(typename M::P));
-    std::swap(problem.state, spare);
+/// In a long run, half of the shots go to a second stream. Its teams fill the gaps between the launches of the first.
+template <TeamShape Shape>
+class StartTeams {
+ public:
+  StartTeams(Kokkos::Cuda const& space, Kokkos::Cuda const& beside, int steps)
+      : spaces_{&space, &beside}, steps_(steps) {}
+
+  template <class K, class Real>
+  void operator()(K /*variant*/, TeamLaunch<Real> launch) {
+    using Schedule = TeamSchedule<K, Shape>;
+    static std::string const label = kernel_label(K::scheme, K::pass, has_axis(K::scheme, 1) ? "march" : "tile");
+    int const shots = launch.problem.shots, each = launch.plan.teams_per_shot();
+    if (launch.first == 0 && shots > 1 && steps_ >= 4 * launch.count && shots * each > limits_of(*spaces_[0]).units) {
+      streams_ = 2;
+      spaces_[0]->fence();
+    }
+    for (int stream = 0; stream < streams_; ++stream) {
+      launch.first_shot = shots * stream / streams_;
+      launch.shots = shots * (stream + 1) / streams_ - launch.first_shot;
+      launch_teams<Shape.threads, 1>(*spaces_[stream], label, TeamKernel<Schedule>{launch}, launch.shots * each,
+                                     launch.plan.threads,
+                                     launch.plan.scratch_bytes + alignof(typename Schedule::Scratch));
+    }
   }
-  return done;
-}
+
+  void finish() const {
+    if (streams_ == 2) spaces_[1]->fence();
+  }
+
+ private:
+  Kokkos::Cuda const* spaces_[2];
+  int steps_, streams_ = 1;
+};
 
 template <class K, bool Electric, class Real>
-void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, int index) {
+void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, int index, int first_shot, int shots) {
   using Kernel = HalfStepKernel<K, Electric>;
   static std::string const label = kernel_label(K::scheme, K::pass, Electric ? "ampere" : "faraday");
-  Kernel const kernel{problem, problem.step(index)};
-  launch_teams<Kernel::threads, Kernel::resident_teams>(space, label, kernel, kernel.teams(), Kernel::threads);
+  Kernel const kernel{problem, index, first_shot, shots};
+  launch_teams<Kernel::threads, Kernel::resident_teams>(space, label, kernel, kernel.teams, Kernel::threads);
 }
 
-template <class K, class Real>
-void advance_on_gpu(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps, bool must_march) {
+template <class K, TeamShape Shape, class Real>
+void advance_on_gpu(Kokkos::Cuda const& space, [[maybe_unused]] Kokkos::Cuda const& beside, Problem<Real>& problem,
+                    State<Real>& spare, int steps, bool prefers_teams) {
   int done = 0;
-  if constexpr (shape_of<K>.depth > 0) {
-    using Special = std::conditional_t<K::tabulated, typename K::WithOnePole, K>;
-    done = problem.medium.has_one_pole()
-               ? march_on_gpu<Special, shape_of<Special>>(space, problem, spare, steps, must_march)
-               : march_on_gpu<K, shape_of<K>>(space, problem, spare, steps, must_march);
+  if constexpr (Shape.threads > 0) {
+    StartTeams<Shape> start(space, beside, steps);
+    done = advance_in_teams<K, Shape>(problem, spare, steps, limits_of(space), prefers_teams, start);
+    start.finish();
   }
-  for (; done < steps; ++done) {
-    half_step_on_gpu<K, false>(space, problem, done);
-    half_step_on_gpu<K, true>(space, problem, done);
+  double const cell_bytes = 1. * problem.cells[0] * problem.cells[1] * problem.cells[2] * sizeof(Real);
+  int const items = (field_count(K::scheme) + (K::adjoint ? sum_items : 0)) * K::parts;
+  int const together = steps - done < 4
+                           ? problem.shots
+                           : shots_in_cache(problem.shots, cell_bytes * items,
+                                            cell_bytes * cell_medium_items(K::medium_parts), limits_of(space));
+  for (int first = 0; first < problem.shots; first += together) {
+    int const shots = std::min(together, problem.shots - first);
+    for (int index = done; index < steps; ++index) {
+      half_step_on_gpu<K, false>(space, problem, index, first, shots);
+      half_step_on_gpu<K, true>(space, problem, index, first, shots);
+    }
   }
 }
 
 template <Scheme S, int Radius, class Real>
 GpuKernel<Real> GpuKernels<S, Radius, Real>::find(Pass pass) {
-  return pick_variant<GpuKernel<Real>, S, Radius, Real>(
-      pass, [](auto variant) { return &advance_on_gpu<decltype(variant), Real>; });
+  return pick_variant<GpuKernel<Real>, S, Radius, Real>(pass, [](auto variant) {
+    using K = decltype(variant);
+    return &advance_on_gpu<K, team_shape(S, Radius, sizeof(Real), K::pass), Real>;
+  });
 }
 
 }  // namespace undertow

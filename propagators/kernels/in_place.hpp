@@ -5,6 +5,21 @@
 
 namespace undertow {
 
+/// The operand `Offset` cells along axis 2, given pack_at(j), the pack j packs further along.
+template <int Offset, int Lanes, class PackAt>
+UNDERTOW_INLINE auto along_row(PackAt const& pack_at) {
+  constexpr int packs = (Offset + widest_radius * Lanes) / Lanes - widest_radius;
+  constexpr int shift = Offset - packs * Lanes;
+  auto low = pack_at(std::integral_constant<int, packs>{});
+  if constexpr (shift != 0) {
+    auto const high = pack_at(std::integral_constant<int, packs + 1>{});
+    unroll<parts_of<decltype(low)>>([&](auto i) {
+      part<i()>(low) = straddle<shift>(part<i()>(low), part<i()>(high), std::make_integer_sequence<int, Lanes>{});
+    });
+  }
+  return low;
+}
+
 /// What the packs of one row share during one step.
 template <class K, int Block>
 struct Row {
@@ -33,7 +48,9 @@ struct Row {
       memories[axis] = problem.state.memories[axis] + std::ptrdiff_t{first} * memory_size;
     });
     if (K::tabulated || !step.has_snapshots) return;
-    unroll<K::medium_parts>([&](auto i) { snapshot[i] = step.slot[i] + snapshot_row(problem, i, shot, k, y); });
+    unroll<K::medium_parts>([&](auto i) {
+      snapshot[i] = step.slot[i] + snapshot_row(problem, stored_shot(problem.snapshots, i, shot), k, y);
+    });
   }
 };
 
@@ -42,6 +59,7 @@ template <class K, int Lanes, int Block, bool Electric, bool Plain>
 struct InPlace {
   using Real = typename K::Real;
   using Cells = Items<Real, Lanes, K::parts, Block>;
+  using Operands = Items<Real const, Lanes, K::parts, Block>;
   using Number = typename Cells::Number;
   using MediumSample = Sample<K, Lanes, Block, Electric>;
   using RowOf = Row<K, Block>;
@@ -54,6 +72,7 @@ struct InPlace {
   MediumSample medium = {};
   int first_tap = 0;
   bool is_second_filter = false;
+  Number stored[3] = {}, sums[sum_items] = {};
 
   UNDERTOW_INLINE void advance() {
     Cells const cells = near<2, 0, RowOf::field_size>(row.fields, problem.layout, column, lane());
@@ -61,37 +80,41 @@ struct InPlace {
     Number values[field_count(K::scheme)];
     Slopes<Number> derivatives[field_count(K::scheme)];
     medium = MediumSample::take(MediumSample::address(problem.medium, row.medium_block + column, lane()));
-    if (!Plain && (Electric || K::tabulated)) first_tap = read_only(problem.first_taps + block());
-    each_target([&](auto field, int item) {
+    if (!Plain && (Electric || K::tabulated))
+      first_tap = read_only(problem.first_taps + granule_index(Block, block(), lane()));
+    bool const images = K::adjoint && Electric && has_snapshots();
+    if (images) unroll<sum_items>([&](int item) { sums[item] = stored_sums().get(item); });
+    each_target<K::scheme, Electric>([&](auto field, int item) {
       values[item] = cells.get(item);
       derivatives[item] = slopes<K, field()>(*this);
+      if constexpr (K::adjoint) {
+        if (images) stored[axis_of(field())] = snapshots().read(problem.snapshots.fields, axis_of(field()));
+      }
     });
-    each_target(
+    each_target<K::scheme, Electric>(
         [&](auto field, int item) { values[item] = update<K, field()>(*this, values[item], derivatives[item]); });
-    each_target([&](auto /*field*/, int item) { cells.set(item, values[item]); });
+    each_target<K::scheme, Electric>([&](auto /*field*/, int item) { cells.set(item, values[item]); });
+    if (images) unroll<sum_items>([&](int item) { stored_sums().set(item, sums[item]); });
   }
 
   /// Asks for what advance() would read only after a branch.
   UNDERTOW_INLINE void prefetch() const {
-    each_target([&](auto field, int /*item*/) {
+    each_target<K::scheme, Electric>([&](auto field, int /*item*/) {
       constexpr Field target = field();
       each_term<K::scheme, target>([&](auto axis) {
         constexpr int item = memory_index(K::scheme, target, axis());
         if (in_layer<axis()>()) memories<axis(), 0>().prefetch(item, item + 1);
       });
-      if (K::adjoint && Electric && has_snapshots()) snapshots().prefetch(problem.snapshots.fields, axis_of(target));
+      if (K::adjoint && Electric && has_snapshots()) snapshots().prefetch(problem.snapshots, axis_of(target));
     });
-    if (K::adjoint && Electric && has_snapshots()) sums().prefetch(0, sum_items);
   }
 
   /// Those of the same cells in the next plane.
   UNDERTOW_INLINE void prefetch_next_snapshots() const {
     auto next = snapshots();
-    for (std::int64_t& index : next.index) index += std::int64_t{problem.cells[1]} * problem.cells[2];
-    each_target([&](auto field, int /*item*/) {
-      next.prefetch(problem.snapshots.fields, axis_of(field()));
-      next.prefetch(problem.snapshots.curls, axis_of(field()));
-    });
+    for (std::int64_t& start : next.start) start += std::int64_t{problem.cells[1]} * problem.cells[2];
+    each_target<K::scheme, Electric>(
+        [&](auto field, int /*item*/) { next.prefetch(problem.snapshots, axis_of(field())); });
   }
 
   template <Field F, int Axis, int Offset>
@@ -99,13 +122,16 @@ struct InPlace {
     constexpr Field source = operand_of(F, Axis);
     auto const pack_at = [&](auto distance) {
       constexpr int item = field_index(K::scheme, source);
-      constexpr int memory = memory_index(K::scheme, source, Axis);
       // No half step writes its own operands.
       Number const value =
-          Items<Real const, Lanes, K::parts, Block>{
-              near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).data}
-              .get(item);
-      return K::adjoint && in_layer<Axis>() ? value + memories<Axis, distance()>().get(memory) : value;
+          Operands{near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).data}.get(
+              item);
+      if constexpr (K::adjoint && !Plain) {
+        constexpr int memory = memory_index(K::scheme, source, Axis);
+        return value + (in_layer<Axis>() ? Operands{memories<Axis, distance()>().data}.get(memory) : Number{});
+      } else {
+        return value;
+      }
     };
     if constexpr (Axis == 2) {
       return along_row<Offset, Lanes>(pack_at);
@@ -144,8 +170,8 @@ struct InPlace {
   }
 
   template <Field F>
-  [[nodiscard]] UNDERTOW_INLINE auto sample() const {
-    return medium;
+  [[nodiscard]] UNDERTOW_INLINE auto pole_table() const {
+    return medium.template poles<F>(problem.medium, lane());
   }
 
   template <Field F>
@@ -162,22 +188,29 @@ struct InPlace {
 
   template <Field F, int Item>
   UNDERTOW_INLINE void add_to_sum(Number const& share) {
-    sums().set(Item, sums().get(Item) + share);
+    sums[Item] = sums[Item] + share;
   }
 
   [[nodiscard]] UNDERTOW_INLINE bool has_poles() const { return problem.medium.pole_states() > 0; }
   [[nodiscard]] UNDERTOW_INLINE bool has_snapshots() const { return row.step.has_snapshots; }
 
+  [[nodiscard]] UNDERTOW_INLINE auto stored_cells() const {
+    if constexpr (Block == gpu_block) {
+      return TurnedCells<Real, 1, Lanes>{static_cast<unsigned>(x()), static_cast<unsigned>(problem.cells[2]), 0, 1, 1};
+    } else {
+      return AdjacentCells<Real, Lanes>{x(), Plain ? Lanes : problem.cells[2] - x()};
+    }
+  }
+
   [[nodiscard]] UNDERTOW_INLINE auto snapshots() const {
-    int const left = problem.cells[2] - x();
-    PackSnapshots<Real, Lanes, K::medium_parts> place{{}, Plain ? Lanes : left, problem.snapshots.bfloat16};
-    unroll<K::medium_parts>([&](auto i) { place.index[i] = row.snapshot[i] + x(); });
+    PackSnapshots<decltype(stored_cells()), K::medium_parts> place{stored_cells(), problem.snapshots.bfloat16};
+    unroll<K::medium_parts>([&](auto i) { place.start[i] = row.snapshot[i]; });
     return place;
   }
 
   template <Field F>
   [[nodiscard]] UNDERTOW_INLINE Number stored_field() const {
-    return snapshots().read(problem.snapshots.fields, axis_of(F));
+    return stored[axis_of(F)];
   }
 
   [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && first_tap != 0; }
@@ -193,25 +226,16 @@ struct InPlace {
   }
 
   [[nodiscard]] UNDERTOW_INLINE int lane() const { return first_lane; }
-  [[nodiscard]] static UNDERTOW_INLINE bool in_grid() { return true; }
 
  private:
-  template <class Body>
-  static UNDERTOW_INLINE void each_target(Body const& body) {
-    each_field<K::scheme>([&](auto field) {
-      constexpr int item = field_index(K::scheme, field());
-      if constexpr (is_electric(field()) == Electric) body(field, item);
-    });
-  }
-
-  [[nodiscard]] UNDERTOW_INLINE Cells sums() const {
+  [[nodiscard]] UNDERTOW_INLINE Cells stored_sums() const {
     return {problem.state.sums + block() * (sum_items * K::parts * Block) + lane()};
   }
   [[nodiscard]] UNDERTOW_INLINE std::ptrdiff_t block() const { return std::ptrdiff_t{row.block} + column; }
   [[nodiscard]] UNDERTOW_INLINE int x() const { return column * Block + first_lane; }
 
   [[nodiscard]] UNDERTOW_INLINE auto taps() const {
-    return PackTaps<Real, Lanes, K::parts>{problem.taps + first_tap, lane(), row.step.time};
+    return PackTaps<Real, 1, Lanes, K::parts>{problem.taps, {first_tap}, lane(), row.step.time, problem.time_direction};
   }
 
   /// The pack `Distance` planes, rows or packs from a given one, in a row whose blocks have `Size` reals.

@@ -26,10 +26,11 @@ inline std::string kernel_label(Scheme scheme, Pass pass, std::string const& sch
 template <class Real>
 using CpuKernel = void (*)(Problem<Real> const& problem, Sweep const& work);
 
-/// Takes `steps` steps. The result is in problem.state, which may have changed places with `spare`.
+/// Takes `steps` steps. The result is in problem.state, which may have changed places with `spare`. The work is
+/// ordered on `space`, though some may run on the instance beside it.
 template <class Real>
-using GpuKernel = void (*)(Kokkos::Cuda const& space, Problem<Real>& problem, State<Real>& spare, int steps,
-                           bool must_march);
+using GpuKernel = void (*)(Kokkos::Cuda const& space, Kokkos::Cuda const& beside, Problem<Real>& problem,
+                           State<Real>& spare, int steps, bool prefers_teams);
 
 template <Scheme S, int Radius, class Real>
 struct CpuKernels {

@@ -45,6 +45,11 @@ struct CellSample {
     return medium.coefficients + std::ptrdiff_t{block} * block_size + lane;
   }
 
+  /// For both half steps.
+  static UNDERTOW_INLINE void prefetch(Stored const* at) {
+    Items<Real const, Lanes, 1, Block>{at}.prefetch(0, cell_medium_items(K::medium_parts));
+  }
+
   static UNDERTOW_INLINE CellSample take(Stored const* at) {
     Source const source{at};
     if constexpr (Electric) {
@@ -69,12 +74,18 @@ UNDERTOW_INLINE int pole_states(Medium<Real> const& medium) {
   return K::one_pole ? 1 : medium.pole_states();
 }
 
+/// The entries of a table lie side by side in blocks, as cells do. This is where one begins, in granules.
+UNDERTOW_INLINE constexpr std::int64_t entry_start(int block, std::int64_t entry, int items) {
+  int const per_block = block / granule_of(block);
+  return entry / per_block * items * per_block + entry % per_block;
+}
+
 /// Granules that hold the same run of materials share an entry of a table, which then stays in cache.
 template <class K, int Lanes, int Block>
 struct TableSample {
   using Real = typename K::Real;
   static constexpr int granule = granule_of(Block);
-  using Source = Items<Real const, Lanes, 1, granule>;
+  using Source = Items<Real const, Lanes, 1, Block>;
 
   std::uint32_t entry;
 
@@ -82,8 +93,9 @@ struct TableSample {
   static constexpr int block_size = Block / granule;
 
   static UNDERTOW_INLINE Stored const* address(Medium<Real> const& medium, int block, int lane) {
-    return medium.index + (std::ptrdiff_t{block} * block_size + lane / granule);
+    return medium.index + granule_index(Block, block, lane);
   }
+  static UNDERTOW_INLINE void prefetch(Stored const* at) { undertow::prefetch(at); }
   static UNDERTOW_INLINE TableSample take(Stored const* at) { return {read_only(at)}; }
 
   template <Field F>
@@ -103,28 +115,7 @@ struct TableSample {
  private:
   [[nodiscard]] UNDERTOW_INLINE Source items(Medium<Real> const& medium, int lane, int first) const {
     auto const* const own_lane = reinterpret_cast<char const*>(medium.coefficients + (lane & (granule - 1)));
-    return {reinterpret_cast<Real const*>(own_lane + std::uint64_t{entry} * (granule * sizeof(Real))) +
-            first * granule};
-  }
-};
-
-/// The coefficients of one entry of a table, held in registers for as long as the medium does not change.
-template <class K, int Lanes, int Block>
-struct HeldEntry {
-  using Number = Pack<typename K::Real, Lanes>;
-
-  std::uint32_t entry = 0;
-  Coefficients<Number, Number> values[field_count(K::scheme)] = {};
-
-  UNDERTOW_INLINE void hold(TableSample<K, Lanes, Block> const& sample, Medium<typename K::Real> const& medium,
-                            int lane) {
-    entry = sample.entry;
-    each_field<K::scheme>([&](auto field) {
-      constexpr int index = field_index(K::scheme, field());
-      // Adding zero ends the reads here. Left open, they would make each later use wait for newer reads as well.
-      auto const read = sample.template coefficients<field()>(medium, lane);
-      values[index] = {read.decay + typename K::Real{}, read.gain + typename K::Real{}};
-    });
+    return {reinterpret_cast<Real const*>(own_lane + std::uint64_t{entry} * (granule * sizeof(Real))) + first * Block};
   }
 };
 

@@ -20,19 +20,28 @@ struct Layout {
 
 inline constexpr int gpu_block = 32;
 
+/// The floats that a GPU's memory moves together. Writing fewer makes it read the rest.
+inline constexpr int sector_cells = 8;
+
 /// The cells of the widest pack in a block. Layers along a row, and runs of materials, come in whole granules.
 constexpr int granule_of(int block) { return block == gpu_block ? 4 : block; }
+
+/// The number of the granule that holds a lane of a block.
+UNDERTOW_INLINE constexpr std::ptrdiff_t granule_index(int block_size, std::ptrdiff_t block, unsigned lane) {
+  return block * (block_size / granule_of(block_size)) + lane / granule_of(block_size);
+}
 
 /// The planes of an axis that keep CPML memories, which are stored with the gap between them closed. Each side
 /// ends in as many planes without absorption as the stencil is deep.
 struct Layer {
   int low_end = 0, high_begin = 0;
 
-  [[nodiscard]] UNDERTOW_INLINE bool contains(int i) const { return i < low_end || i >= high_begin; }
+  [[nodiscard]] UNDERTOW_INLINE bool contains(int i) const { return (i < low_end) | (i >= high_begin); }
 
   /// The number of planes of the layer before plane i.
   [[nodiscard]] UNDERTOW_INLINE int rank(int i) const {
-    return i < low_end ? i : i < high_begin ? low_end : i - (high_begin - low_end);
+    int const in_low = i < low_end ? i : low_end, in_high = i > high_begin ? i - high_begin : 0;
+    return in_low + in_high;
   }
 };
 
@@ -55,9 +64,10 @@ struct Medium {
   /// One value per cell: the items are decay and gain of E, each with the pass's parts, and then gain of H.
   /// With an index: decay and gain of each field, then the coefficients of the poles of each component of E.
   Real const* coefficients = nullptr;
-  std::uint32_t const* index = nullptr;  ///< per granule, the first item of its entry in the coefficients
+  std::uint32_t const* index = nullptr;  ///< per granule, the granule of the coefficients where its entry begins
   bool per_shot = false;
   int real_poles = 0, complex_poles = 0;
+  bool own_entries = false;  ///< no two granules share an entry
 
   [[nodiscard]] UNDERTOW_INLINE int pole_states() const { return real_poles + 2 * complex_poles; }
   [[nodiscard]] bool has_one_pole() const { return real_poles == 1 && complex_poles == 0; }
@@ -69,7 +79,7 @@ enum class TapRole : std::uint8_t {
   debit,  ///< the series was added to the field in the forward run; see image() in rules.hpp
 };
 
-/// Ties one part of one field in one cell to a time series. The taps of a block lie together.
+/// Ties one part of one field in one cell to a time series. The taps of a granule lie together.
 template <class Real>
 struct alignas(16) Tap {
   Real* series;
@@ -105,6 +115,19 @@ struct Step {
   std::int64_t slot[2];  ///< where they begin in the window's arrays, for each part
 };
 
+/// The boxes around a shot's sources and around its receivers.
+struct Endpoints {
+  Box sources, receivers;
+};
+
+/// What lets a run from rest skip cells: those that the wave cannot have reached, and those from which it can no
+/// longer reach a receiver.
+struct Quiet {
+  Endpoints const* shots = nullptr;  ///< null to skip nothing
+  std::int64_t taken = 0;            ///< steps before the run
+  std::int64_t left = 0;             ///< steps from its start to the last reading
+};
+
 template <class Real>
 struct Problem {
   int cells[3] = {};
@@ -123,11 +146,30 @@ struct Problem {
 
   State<Real> state;
   Medium<Real> medium;
-  int const* first_taps = nullptr;  ///< per block; 0 for none
+  int const* first_taps = nullptr;  ///< per granule; 0 for none
   Tap<Real> const* taps = nullptr;
   Snapshots snapshots;
 
+  Quiet quiet;
   int first_time = 0, time_direction = 1;
+
+  [[nodiscard]] UNDERTOW_INLINE Box box() const { return {{}, {cells[0], cells[1], cells[2]}}; }
+
+  /// The cells of a shot that `count` steps from number `first` must update, if a step reaches `lag` cells.
+  [[nodiscard]] UNDERTOW_INLINE Box stirred(int shot, int first, int count, int lag) const {
+    Box needed = box();
+    if (quiet.shots == nullptr) return needed;
+    auto const keep_near = [&](Box const& around, std::int64_t steps) {
+      unroll<3>([&](int axis) {
+        std::int64_t const low = around.low[axis] - lag * steps, high = around.high[axis] + lag * steps;
+        if (low > needed.low[axis]) needed.low[axis] = low;
+        if (high < needed.high[axis]) needed.high[axis] = high;
+      });
+    };
+    keep_near(quiet.shots[shot].sources, quiet.taken + first + count);
+    keep_near(quiet.shots[shot].receivers, quiet.left - first);
+    return needed;
+  }
 
   /// Step number `index` of the run.
   [[nodiscard]] Step step(int index) const {

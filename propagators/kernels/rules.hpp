@@ -10,8 +10,9 @@
 #pragma once
 
 #include "core/dual.hpp"
-#include "propagators/kernels/hooks.hpp"
 #include "propagators/kernels/medium.hpp"
+#include "propagators/kernels/pack_snapshots.hpp"
+#include "propagators/kernels/pack_taps.hpp"
 #include "propagators/kernels/problem.hpp"
 
 namespace undertow {
@@ -29,21 +30,6 @@ UNDERTOW_INLINE auto filter_at(Problem<Real> const& problem, unsigned i) {
   using T = std::conditional_t<Axis == 2, Pack<Real, Lanes>, Real>;
   auto const item = [&](int index) { return read_only(reinterpret_cast<T const*>(items + index * Block)); };
   return Filter<T>{item(profile_a), item(profile_b), item(profile_inverse_kappa)};
-}
-
-/// The operand `Offset` cells along axis 2, given pack_at(j), the pack j packs further along.
-template <int Offset, int Lanes, class PackAt>
-UNDERTOW_INLINE auto along_row(PackAt const& pack_at) {
-  constexpr int packs = (Offset + widest_radius * Lanes) / Lanes - widest_radius;
-  constexpr int shift = Offset - packs * Lanes;
-  auto low = pack_at(std::integral_constant<int, packs>{});
-  if constexpr (shift != 0) {
-    auto const high = pack_at(std::integral_constant<int, packs + 1>{});
-    unroll<parts_of<decltype(low)>>([&](auto i) {
-      part<i()>(low) = straddle<shift>(part<i()>(low), part<i()>(high), std::make_integer_sequence<int, Lanes>{});
-    });
-  }
-  return low;
 }
 
 /// The derivative in one term of a field.
@@ -109,7 +95,7 @@ UNDERTOW_INLINE Number stretched_curl(Site& site, Slopes<Number> both) {
 template <class K, Field F, class Site, class Number>
 UNDERTOW_INLINE Number relax_poles(Site& site, Number const& old) {
   auto const& medium = site.problem.medium;
-  auto const table = site.template sample<F>().template poles<F>(medium, site.lane());
+  auto const table = site.template pole_table<F>();
   auto&& states = site.template poles<F>();
   Number sum{};
   int state = 0;
@@ -151,8 +137,10 @@ template <class K, Field F, class Site, class Number>
 UNDERTOW_INLINE void record(Site& site, Number const& old, Number const& drive, Number const& value) {
   Snapshots const& history = site.problem.snapshots;
   bool const physical = K::pass == Pass::forward && history.recording == Recording::change_and_mean;
-  site.snapshots().write(history.fields, axis_of(F), physical ? value - old : old);
-  site.snapshots().write(history.curls, axis_of(F), physical ? typename K::Real{0.5} * (value + old) : drive);
+  auto const place = site.snapshots();
+  place.write(history.fields, axis_of(F), physical ? value - old : old);
+  if (history.recording == Recording::field_alone) return;
+  place.write(history.curls, axis_of(F), physical ? typename K::Real{0.5} * (value + old) : drive);
 }
 
 template <class K, Field F, class Site, class Number>
@@ -160,7 +148,7 @@ UNDERTOW_INLINE Number step_forward(Site& site, Number const& old, Number const&
   auto const material = site.template coefficients<F>();
   Number value;
   if constexpr (is_electric(F) && K::pass == Pass::scattered) {
-    value = site.in_grid() ? scatter<F>(site, material, old, drive) : Number{};
+    value = scatter<F>(site, material, old, drive);
   } else {
     value = scale(material.decay, old) + material.gain * drive;
   }

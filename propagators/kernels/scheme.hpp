@@ -61,6 +61,15 @@ UNDERTOW_INLINE void each_field(Body const& body) {
   });
 }
 
+/// Calls body(field, its field_index) for each field that the half step of E, or of H, updates.
+template <Scheme S, bool Electric, class Body>
+UNDERTOW_INLINE void each_target(Body const& body) {
+  each_field<S>([&](auto field) {
+    constexpr int item = field_index(S, field());
+    if constexpr (is_electric(field()) == Electric) body(field, item);
+  });
+}
+
 /// Calls body(axis) with a constant for each term of the target.
 template <Scheme S, Field Target, class Body>
 UNDERTOW_INLINE void each_term(Body const& body) {

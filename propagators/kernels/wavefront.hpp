@@ -17,6 +17,10 @@ class Wavefront {
 
   static void sweep(Problem<Real> const& problem, Sweep const& work) {
     Tile const& tile = work.tile;
+    Box stirred = problem.stirred(work.shot, work.first, work.steps, K::lag);
+    if (is_empty(stirred)) return;
+    stirred.low[2] /= block;
+    stirred.high[2] = ceil_div(stirred.high[2], block);
     Step steps[deepest_round];
     for (int level = 0; level < work.steps; ++level) steps[level] = problem.step(work.first + level);
     auto const end_of = [&](int direction) {
@@ -24,16 +28,21 @@ class Wavefront {
       return tile.high[direction].position(reach[direction], work.steps - 1, true) +
              work.steps * reach[direction].lag();
     };
+    int const last_front = std::min(end_of(0), stirred.high[0] + work.steps * reach[0].lag());
     for (int strip = tile.low[1].at; strip < end_of(1); strip += work.strip) {
-      for (int front = tile.low[0].at; front < end_of(0); ++front) {
+      if (strip + work.strip <= stirred.low[across] || strip - work.steps * reach[1].lag() >= stirred.high[across])
+        continue;
+      for (int front = std::max(tile.low[0].at, stirred.low[0]); front < last_front; ++front) {
         Prefetcher ahead = next_plane(problem, work, front + 1, strip);
-        for (int level = 0; level < work.steps; ++level) step(problem, work, steps[level], level, front, strip, ahead);
+        for (int level = 0; level < work.steps; ++level)
+          step(problem, work, stirred, steps[level], level, front, strip, ahead);
       }
     }
   }
 
  private:
   static constexpr bool is_3d = has_axis(K::scheme, 1);
+  static constexpr int across = is_3d ? 1 : 2;
   static constexpr int block = simd_bytes / sizeof(Real);
   static constexpr Reach reach[2] = {reach_along(0, K::scheme, K::radius, block),
                                      reach_along(1, K::scheme, K::radius, block)};
@@ -43,27 +52,33 @@ class Wavefront {
     int k, begin, end;
   };
 
-  static Span span_of(Sweep const& work, int level, bool electric, int front, int strip) {
+  static Span span_of(Sweep const& work, Box const& stirred, int level, bool electric, int front, int strip) {
     auto const position = [&](Cut cut, int direction) { return cut.position(reach[direction], level, electric); };
     int const k = position({front, -1}, 0);
-    int const begin = std::max(position({strip, -1}, 1), position(work.tile.low[1], 1));
-    int const end = std::min(position({strip + work.strip, -1}, 1), position(work.tile.high[1], 1));
-    return {k, begin, k >= position(work.tile.low[0], 0) && k < position(work.tile.high[0], 0) ? end : begin};
+    int const begin = std::max({position({strip, -1}, 1), position(work.tile.low[1], 1), stirred.low[across]});
+    int const end =
+        std::min({position({strip + work.strip, -1}, 1), position(work.tile.high[1], 1), stirred.high[across]});
+    return {k, begin,
+            k >= std::max(position(work.tile.low[0], 0), stirred.low[0]) &&
+                    k < std::min(position(work.tile.high[0], 0), stirred.high[0])
+                ? end
+                : begin};
   }
 
-  static void step(Problem<Real> const& problem, Sweep const& work, Step const& now, int level, int front, int strip,
-                   Prefetcher& ahead) {
-    Span const h = span_of(work, level, false, front, strip);
-    Span const e = span_of(work, level, true, front, strip);
+  /// Along axis 2, `stirred` counts blocks.
+  static void step(Problem<Real> const& problem, Sweep const& work, Box const& stirred, Step const& now, int level,
+                   int front, int strip, Prefetcher& ahead) {
+    Span const h = span_of(work, stirred, level, false, front, strip);
+    Span const e = span_of(work, stirred, level, true, front, strip);
     if constexpr (is_3d) {
       // Row by row, so that E finds H in the nearest cache.
-      int const blocks = ceil_div(problem.cells[2], block);
+      int const first = stirred.low[2], end = stirred.high[2];
       int const behind = reach[1].near;
       for (int y = std::min(h.begin, e.begin + behind); y < std::max(h.end, e.end + behind); ++y) {
         ahead.advance();
-        if (y >= h.begin && y < h.end) update_row<false>(problem, work.shot, h.k, y, now, 0, blocks);
+        if (y >= h.begin && y < h.end) update_row<false>(problem, work.shot, h.k, y, now, first, end);
         if (y - behind >= e.begin && y - behind < e.end)
-          update_row<true>(problem, work.shot, e.k, y - behind, now, 0, blocks);
+          update_row<true>(problem, work.shot, e.k, y - behind, now, first, end);
       }
     } else {
       ahead.advance();

@@ -95,7 +95,7 @@ Medium<Real> lay_medium(Propagator<Schedule> const& propagator, Run<Real> const&
     for_each_cell<block>(executor, "lay_debye_model", media, all, 1,
                          LayDebyeModel<Real, block>{table, model, run.debye, run.grid.cells() * media,
                                                     field_count(scheme), electric_count(scheme)});
-    return {table.coefficients, table.index, run.model.per_shot, run.debye.poles};
+    return table.medium(run.model.per_shot, run.debye.poles);
   }
   int const items = cell_medium_items(parts);
   Blocked<Real, block> const coefficients{

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/constants.hpp"
+#include "propagators/kernels/pack_snapshots.hpp"
 #include "propagators/passes/cell_model.hpp"
 
 namespace undertow {
@@ -28,7 +29,9 @@ struct ImageEnd {
     for (int part = 0; part < parts; ++part) {
       Place source = at;
       source.shot %= stored_shots[part];
-      if (stored[part][component] != nullptr) field[part] = stored[part][component][strides(source)];
+      source.x = 0;
+      if (stored[part][component] != nullptr)
+        field[part] = *stored_cell<Block>(stored[part][component] + strides(source), at.x, strides.row);
     }
     Dual<Real> const product = sign * (dual_at(fields, at, component, parts) * Dual<Real>{field[0], field[1]});
     Dual<Real> const decayed = model.dual(model.decay, at) * product;

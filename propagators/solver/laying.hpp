@@ -97,7 +97,7 @@ LaidGround<Real, Block> lay_ground(Executor<Space> const& executor, Geometry con
   } else {
     LayMaterials<Real, Block> const lay{ground, {executor, geometry.layout(), 1, items}};
     for_each_cell<Block>(executor, "solver::lay_materials", 1, geometry.box(), fields, lay);
-    laid.medium = {lay.table.coefficients, lay.table.index, false, ground.poles};
+    laid.medium = lay.table.medium(false, ground.poles);
   }
   if (has_direction) {
     LayScatterers<Real, Block> const lay{ground, zeros("scatterers", scatterer_items(ground.scheme, ground.poles))};

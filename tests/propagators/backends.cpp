@@ -2,7 +2,7 @@
 
 #include "propagators/passes/pass_runner.hpp"
 #include "propagators/passes/run_pass.hpp"
-#include "tests/propagators/fiber_march.hpp"
+#include "tests/propagators/fiber_teams.hpp"
 
 namespace undertow::test {
 namespace {

@@ -1,22 +1,23 @@
-#include "tests/propagators/fiber_march.hpp"
+#include "tests/propagators/fiber_teams.hpp"
 
 #include <ucontext.h>
 
-#include <cmath>
+#include <array>
+#include <cstring>
 #include <functional>
 #include <memory>
 
 #include "core/error.hpp"
 #include "propagators/kernels/in_place.hpp"
 #include "propagators/kernels/kernels.hpp"
-#include "propagators/kernels/march.hpp"
+#include "propagators/kernels/teams.hpp"
 
 namespace undertow::test {
 namespace {
 
 class FiberTeam {
  public:
-  explicit FiberTeam(int size) : fibers_(size), stacks_(new char[size * stack_bytes]) {}
+  explicit FiberTeam(int size) : fibers_(size), boxes_(size), stacks_(new char[size * stack_bytes]) {}
 
   void run(int league_rank, std::function<void()> body) {
     league_rank_ = league_rank;
@@ -45,11 +46,28 @@ class FiberTeam {
   [[nodiscard]] int team_rank() const { return rank_; }
   void team_barrier() const { swapcontext(&fibers_[rank_], &scheduler_); }
 
+  template <int Distance, class Number>
+  Number from_neighbour(Number number) const {
+    // Two boxes in turn, since a neighbour may post its next number before this one is read.
+    int const turn = boxes_[rank_].turn ^= 1;
+    std::memcpy(boxes_[rank_].letters[turn].data(), &number, sizeof number);
+    team_barrier();
+    if (std::size_t const other = rank_ + Distance; other < boxes_.size())
+      std::memcpy(&number, boxes_[other].letters[turn].data(), sizeof number);
+    return number;
+  }
+
  private:
+  struct Boxes {
+    std::array<char, 64> letters[2];
+    int turn;
+  };
+
   static constexpr std::size_t stack_bytes = 1U << 16;
   static inline FiberTeam* running = nullptr;
 
   mutable std::vector<ucontext_t> fibers_;
+  mutable std::vector<Boxes> boxes_;
   ucontext_t scheduler_{};
   std::unique_ptr<char[]> stacks_;
   std::function<void()> body_;
@@ -69,42 +87,35 @@ void half_step(Problem<double> const& problem, Step const& step) {
   }
 }
 
-/// Small teams, so that small grids have many tiles; both homes of the CPML memories; one and two lanes.
+/// Small teams, so that small grids have many tiles.
 template <class K>
-constexpr MarchShape fiber_shape = K::scheme == Scheme::em3d ? MarchShape{3 - K::radius, 2, 64, 1, false}
-                                                             : MarchShape{4 - K::radius, 3 - K::radius, 20, 1, true};
+constexpr TeamShape fiber_shape = has_axis(K::scheme, 1) ? TeamShape{64, 1, K::parts == 1 ? 4 : 2, 1, 8}
+                                                         : TeamShape{64, 2, K::parts == 1 ? 4 : 2, 2, 16};
 
 template <class K>
 void advance(Problem<double>& problem, State<double>& spare, int steps) {
-  using M = March<K, fiber_shape<K>>;
-  MarchPlan const plan = plan_march(M::job(problem), {24, 1 << 20, 1 << 20}, true).value();
-  FiberTeam team(plan.threads());
-  int done = 0;
-  for (; done + fiber_shape<K>.depth <= steps; done += fiber_shape<K>.depth) {
-    auto const launch = M::launch(problem, spare, plan, done);
-    for (int rank = 0; rank < problem.shots * plan.teams_per_shot(); ++rank) {
-      std::vector<typename M::P> scratch(plan.scratch_packs, typename M::P{} + NAN);
-      team.run(rank, [&] { M::run(launch, team, scratch.data()); });
+  auto const start = [](auto variant, TeamLaunch<double> const& launch) {
+    using Schedule = TeamSchedule<decltype(variant), fiber_shape<K>>;
+    using Scratch = typename Schedule::Scratch;
+    FiberTeam team(launch.plan.threads);
+    std::vector<Scratch> scratch(ceil_div<int>(launch.plan.scratch_bytes, sizeof(Scratch)));
+    for (int rank = 0; rank < launch.problem.shots * launch.plan.teams_per_shot(); ++rank) {
+      std::memset(static_cast<void*>(scratch.data()), 0xff, scratch.size() * sizeof(Scratch));  // NaNs
+      team.run(rank, [&] { Schedule::run(launch, team, scratch.data()); });
     }
-    std::swap(problem.state, spare);
-  }
+  };
+  int done = 0;
+  if constexpr (!has_axis(K::scheme, 1) || K::radius == 1)
+    done = advance_in_teams<K, fiber_shape<K>>(problem, spare, steps, {24, 24 << 10, 1 << 20, 1 << 20}, true, start);
   for (; done < steps; ++done) {
     half_step<K, false>(problem, problem.step(done));
     half_step<K, true>(problem, problem.step(done));
   }
 }
 
-template <class K>
-void dispatch(Problem<double>& problem, State<double>& spare, int steps) {
-  if constexpr (K::tabulated) {
-    if (problem.medium.has_one_pole()) return advance<typename K::WithOnePole>(problem, spare, steps);
-  }
-  advance<K>(problem, spare, steps);
-}
-
 template <Scheme S>
 FiberKernel find(int order, Pass pass) {
-  auto const pick = [](auto variant) { return &dispatch<decltype(variant)>; };
+  auto const pick = [](auto variant) { return &advance<decltype(variant)>; };
   return order == 2 ? pick_variant<FiberKernel, S, 1, double>(pass, pick)
                     : pick_variant<FiberKernel, S, 2, double>(pass, pick);
 }
