@@ -101,7 +101,7 @@ class PartialFile {
       if (!fs::exists(file)) {
         write_partial(file, "dataset", owner, [&](hdf5::Group& root) { lay_out_file(root, job, first); });
       }
-      read_partial(file, owner, [&](hdf5::Group const& root) {
+      read_partial(file, file, owner, [&](hdf5::Group const& root) {
         std::vector<std::int32_t> const done = root.read<std::int32_t>("scenes_done").values;
         require(done.size() == 1 && done[0] >= 0 && done[0] <= variation_of(first.scene).count, file.string(),
                 ": its count of scenes is impossible");

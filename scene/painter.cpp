@@ -116,13 +116,33 @@ void Painter::lay(Cylinder const& cylinder) {
   Cell const first = lattice_.node(cylinder.from), second = lattice_.node(cylinder.to);
   Vector const shaft = lattice_.position({second[0] - first[0], second[1] - first[1], second[2] - first[2]});
   double const squared_length = dot(shaft, shaft);
-  lay_solid(cylinder, surroundings(first, second, cylinder.radius), [&](Cell const& cell) {
+  StrokeId const own = stroke(cylinder);
+  auto const stroke_at = [&](Cell const& cell) {
     Vector offset = to_centre(lattice_, first, cell);
     double const along = dot(offset, shaft) / squared_length;
-    if (!(along >= -tie && along <= 1 + tie)) return false;
+    if (!(along >= -tie && along <= 1 + tie)) return Voxels::untouched;
     for (int axis = 0; axis < 3; ++axis) offset[axis] -= along * shaft[axis];
-    return within(dot(offset, offset), cylinder.radius);
-  });
+    return within(dot(offset, offset), cylinder.radius) ? own : Voxels::untouched;
+  };
+
+  // A slanted cylinder fills little of its box, so it is laid in slices across the axis that it follows most.
+  int const axis = std::max({0, 1, 2}, [&](int a, int b) { return std::abs(shaft[a]) < std::abs(shaft[b]); });
+  int const reach = lattice_.index(axis, cylinder.radius) + 1, thickness = std::max(16, 2 * reach);
+  auto const shaft_at = [&](int index) {
+    double const share =
+        shaft[axis] == 0 ? 0 : std::clamp(1. * (index - first[axis]) / (second[axis] - first[axis]), 0., 1.);
+    Cell node{};
+    for (int n = 0; n < 3; ++n) node[n] = round_index(std::lerp(first[n], second[n], share));
+    return node;
+  };
+  Region const bounds = lattice_.clipped(surroundings(first, second, cylinder.radius));
+  bool laid = false;
+  for (int from = bounds.from[axis]; from < bounds.to[axis]; from += thickness) {
+    int const to = std::min(from + thickness, bounds.to[axis]);
+    Region const near = surroundings(shaft_at(from - reach), shaft_at(to + reach), cylinder.radius);
+    laid |= voxels_.paint(sliced(near, axis, from, to), stroke_at);
+  }
+  warn_unless(laid, cylinder);
 }
 
 void Painter::lay(Sphere const& sphere) {

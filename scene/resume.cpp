@@ -32,17 +32,20 @@ void write_partial(fs::path const& file, std::string_view format, std::string co
   });
 }
 
-void read_partial(fs::path const& file, std::string const& fingerprint,
+void refuse_partial(fs::path const& work) {
+  fail(work.string(), ": is the unfinished work of another job or version; delete it, or name another output");
+}
+
+void read_partial(fs::path const& file, fs::path const& work, std::string const& fingerprint,
                   std::function<void(hdf5::Group const&)> const& read) {
-  if (!fs::is_directory(file)) {
-    try {
-      hdf5::Group const root = hdf5::Group::open(file);
-      if (root.text("undertow_fingerprint") == fingerprint) return read(root);
-    } catch (Error const& error) {
-      fail(error.what(), "; unless another run is using it, delete this damaged file to begin anew");
-    }
+  if (fs::is_directory(file)) refuse_partial(work);
+  try {
+    hdf5::Group const root = hdf5::Group::open(file);
+    if (root.text("undertow_fingerprint") == fingerprint) return read(root);
+  } catch (Error const& error) {
+    fail(error.what(), "; unless another run is using it, delete this damaged file");
   }
-  fail(file.string(), ": is the unfinished work of another job or version; delete it, or name another output");
+  refuse_partial(work);
 }
 
 }  // namespace undertow::scene

@@ -16,8 +16,11 @@ std::filesystem::path partial_file(std::filesystem::path const& file);
 void write_partial(std::filesystem::path const& file, std::string_view format, std::string const& fingerprint,
                    std::function<void(hdf5::Group&)> const& fill);
 
-/// Refuses the work of another job. An Error from `read` is told as damage to the file.
-void read_partial(std::filesystem::path const& file, std::string const& fingerprint,
+[[noreturn]] void refuse_partial(std::filesystem::path const& work);
+
+/// Reads a file of the unfinished `work`, which is that file or its folder. Refuses the work of another job. An Error
+/// from `read` is told as damage.
+void read_partial(std::filesystem::path const& file, std::filesystem::path const& work, std::string const& fingerprint,
                   std::function<void(hdf5::Group const&)> const& read);
 
 }  // namespace undertow::scene

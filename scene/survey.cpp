@@ -22,11 +22,12 @@ struct Firing {
 };
 
 /// Those of this rank.
-std::vector<Firing> plan_firings(std::span<Model const> models, Ranks const& ranks) {
+std::vector<Firing> plan_firings(std::span<Model const> models, std::vector<bool> const& skipped, Ranks const& ranks) {
   Scene const& scene = models.front().scene;
   std::vector<std::vector<int>> groups;
   std::map<std::vector<Vector>, std::size_t> group_at;
   for (int trace = 0; trace < scene.trace_count(); ++trace) {
+    if (!skipped.empty() && skipped[trace]) continue;
     std::vector<Vector> positions;
     for (std::size_t n = 0; n < scene.sources.size(); ++n) {
       positions.push_back(source_site(scene, models.front().lattice(), n, trace).position);
@@ -72,7 +73,7 @@ class Survey {
         grid_(grid),
         options_(options),
         effort_(effort),
-        firings_(plan_firings(models, ranks)),
+        firings_(plan_firings(models, options.skipped, ranks)),
         steps_(lattice_.samples - 1) {
     Scan empty = channels(scene_, lattice_);
     for (Channel& channel : empty) {
@@ -103,6 +104,9 @@ class Survey {
             options_.device, scene_.precision, grid_, medium.map(), {&lattice_.slabs()}, may_be_plain(wiring.batch)});
       }
       run_batch(firings, std::move(wiring));
+      std::vector<int> traces;
+      for (Firing const& firing : firings) traces.insert(traces.end(), firing.traces.begin(), firing.traces.end());
+      if (options_.finished) options_.finished(traces, scans_.front());
     }
     return std::move(scans_);
   }
@@ -217,7 +221,7 @@ class Survey {
     for (std::size_t n = 0; n < wiring.sinks.size(); ++n) {
       // Passive ground cannot amplify; the margin is for contrasts and for the units of H.
       bool const bounded = std::isfinite(readings[n]) && std::abs(readings[n]) <= 1e12 * injected_;
-      if (!bounded) stop_unstable(firings, wiring.batch.receivers[n].shot, sample);
+      if (!bounded) stop_unstable(firings, wiring, wiring.batch.receivers[n], sample);
       wiring.sinks[n].trace[sample * scene_.trace_count()] += wiring.sinks[n].weight * readings[n];
     }
     readings = readings.subspan(wiring.sinks.size());
@@ -238,13 +242,35 @@ class Survey {
     }
   }
 
-  [[noreturn]] void stop_unstable(std::span<Firing const> firings, int shot, std::size_t sample) const {
+  /// Takes the batch's first steps again, but for its switches.
+  void replay(Wiring const& wiring, std::size_t steps) {
+    constexpr std::size_t run = 96;
+    simulation_->start(wiring.batch);
+    for (std::size_t first = 0; first < steps; first += run) {
+      std::size_t const end = std::min(first + run, steps);
+      std::vector<double> amounts, readings((end - first) * wiring.batch.receivers.size());
+      for (std::size_t step = first; step < end; ++step) {
+        for (Wiring::Feed const& feed : wiring.feeds) amounts.push_back(feed.gain * (*feed.samples)[step]);
+      }
+      simulation_->advance(static_cast<int>(end - first), amounts, readings);
+    }
+  }
+
+  [[noreturn]] void stop_unstable(std::span<Firing const> firings, Wiring const& wiring, Point const& receiver,
+                                  std::size_t sample) {
+    int const shot = receiver.shot;
     Model const& model = models_[firings[shot].model];
-    std::vector<double> const field =
-        field_reader(shot)(electric(lattice_.model_axis(lattice_.scheme == Scheme::te ? 0 : 1)));
-    std::string where;
-    double peak = HUGE_VAL;
-    if (std::ranges::all_of(field, [](double value) { return std::isfinite(value); })) {
+    std::vector<double> field;
+    auto const read_finite_field = [&] {
+      field = field_reader(shot)(electric(lattice_.model_axis(lattice_.scheme == Scheme::te ? 0 : 1)));
+      return !lattice_.slabs().any(!std::ranges::all_of(field, [](double value) { return std::isfinite(value); }));
+    };
+    // The steps since that sample may have overflowed, and hidden where the growth began.
+    if (!read_finite_field()) replay(wiring, sample);
+    std::string where =
+        fmt::format(", as seen at ({:g}) m", fmt::join(lattice_.position(lattice_.model_cell(receiver.cell)), ", "));
+    double peak = 0;
+    if (read_finite_field()) {
       auto const largest = std::ranges::max_element(field, {}, [](double value) { return std::abs(value); });
       Cell const cell = lattice_.own_cell_at(largest - field.begin());
       peak = std::abs(*largest);

@@ -38,6 +38,10 @@ struct SurveyOptions {
 
   std::vector<int> pauses{};  ///< the samples, in rising order, at which `observe` sees the fields of each trace
   std::function<void(int sample, int trace, FieldReader const&)> observe{};
+
+  // For one model. Traces of one shot are skipped, or finished, together.
+  std::vector<bool> skipped{};                                                  ///< by trace; these stay zero
+  std::function<void(std::vector<int> const& traces, Scan const&)> finished{};  ///< hears of each batch of this rank
 };
 
 struct Effort {

@@ -2,15 +2,15 @@
 
 #include <iostream>
 #include <memory>
+#include <tuple>
 
 #include "apps/cli/launch.hpp"
 #include "apps/cli/model_input.hpp"
 #include "apps/cli/progress.hpp"
 #include "apps/cli/scene_figures.hpp"
 #include "core/error.hpp"
-#include "scene/absorber.hpp"
 #include "scene/dataset.hpp"
-#include "scene/scan_file.hpp"
+#include "scene/scan_run.hpp"
 #include "scene/views.hpp"
 #include "storage/formats/files.hpp"
 
@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 struct Arguments : ModelArguments {
   fs::path output, plot;
   bool geometry_only = false;
+  double keep_seconds = 10;
 };
 
 fs::path output_file(Arguments const& arguments, scene::Scene const& scene) {
@@ -41,15 +42,12 @@ void prepare_outputs(std::vector<fs::path> given, scene::Views const& views, Arg
   require_outputs(given, inputs);
 }
 
-scene::Effort run_scan(scene::Model const& model, scene::SurveyOptions const& options, fs::path const& output,
-                       fs::path const& plot, Ranks const& ranks) {
-  scene::Effort effort;
-  Grid const grid = scene::make_grid(model.scene, model.lattice(), &model.voxels);
-  std::vector<scene::Scan> const scans = scene::run_survey({&model, 1}, grid, options, effort, ranks);
-  if (!ranks.is_first() || !model.lattice().slabs().is_first()) return effort;
-  scene::write_scan(output, model, scans[0]);
-  if (!plot.empty()) write_png(plot, scan_figure(model, scans[0]));
-  return effort;
+/// A slip must not put HDF5 in the place of field data or of a model.
+void require_scan_name(fs::path const& file) {
+  for (char const* const other :
+       {".dzt", ".rd3", ".rd7", ".rad", ".dt1", ".hd", ".sgy", ".segy", ".in", ".json", ".png"}) {
+    require(!has_extension(file, other), file.string(), ": the traces are written as HDF5; end the name in .h5");
+  }
 }
 
 /// On the first rank: the work of all, in the time of the slowest.
@@ -70,7 +68,11 @@ void simulate(Arguments const& arguments, Ranks const& ranks) {
   require_same_job(ranks, fs::absolute(output).string());
   std::vector<fs::path> const inputs = scene::input_files(input.first_scene);
   std::vector<fs::path> const outputs{output, arguments.plot, is_dataset ? scene::partial_file(output) : ""};
-  if (ranks.is_first()) require_outputs(outputs, inputs);
+  if (ranks.is_first()) {
+    require_outputs(outputs, inputs);
+    require_scan_name(output);
+    if (!arguments.plot.empty()) require_picture_name(arguments.plot);
+  }
 
   scene::CheckedModel const checked = input.check();
   scene::Model const& model = checked.model;
@@ -86,18 +88,25 @@ void simulate(Arguments const& arguments, Ranks const& ranks) {
   if (arguments.geometry_only) return;
   ranks.wait_for_all();  // the first has made the folders of the snapshots
 
-  scene::DatasetRun run;
+  scene::Effort own_effort;
+  int resumed = 0;
   {
     Progress progress;
     scene::SurveyOptions options{input.device, checked.memory.per_shot * ranks_on_device(ranks, input.device)};
     if (ranks.is_first()) options.progress = [&](double done) { progress.show(done); };
     views.watch(options);
-    run = is_dataset ? scene::run_dataset(input.job, output, options, ranks)
-                     : scene::DatasetRun{0, run_scan(model, options, output, arguments.plot, *input.teams.shots)};
+    if (is_dataset) {
+      scene::DatasetRun const run = scene::run_dataset(input.job, output, options, ranks);
+      std::tie(own_effort, resumed) = std::pair(run.effort, run.resumed);
+    } else {
+      scene::ScanRun const run = scene::run_scan(model, output, options, arguments.keep_seconds, *input.teams.shots);
+      std::tie(own_effort, resumed) = std::pair(run.effort, run.resumed);
+      if (ranks.is_first() && !arguments.plot.empty()) write_png(arguments.plot, scan_figure(model, run.scan));
+    }
   }
-  scene::Effort const effort = joint_effort(run.effort, ranks);
+  scene::Effort const effort = joint_effort(own_effort, ranks);
   if (!speaks) return;
-  if (run.resumed > 0) std::cout << fmt::format("Resumed     after {} scenes\n", run.resumed);
+  if (resumed > 0) std::cout << fmt::format("Resumed     after {} {}\n", resumed, is_dataset ? "scenes" : "traces");
   std::cout << fmt::format("Wrote       {}\nStepped     for {} on {}, at {:.3g} Gcell/s\n", output.string(),
                            spell_duration(effort.seconds), name(input.device),
                            effort.cell_steps / std::max(effort.seconds, 1e-9) / 1e9);
@@ -114,6 +123,8 @@ Command simulate_command() {
   options.push_back({"--plot", &arguments->plot, "Draw the traces into this PNG file"});
   options.push_back(
       {"--geometry-only", &arguments->geometry_only, "Write the model's views and voxel files, and stop"});
+  options.push_back({"--keep-every", &arguments->keep_seconds,
+                     "Seconds between saves of a scan's finished traces, from which it resumes"});
   return {"simulate", "Simulate the traces of a model, or a whole data set", options,
           [arguments] { on_all_ranks([&](Ranks const& ranks) { simulate(*arguments, ranks); }); }};
 }

@@ -1,7 +1,7 @@
 #include "imaging/inversion/state.hpp"
 
 #include "core/error.hpp"
-#include "storage/formats/hdf5.hpp"
+#include "scene/resume.hpp"
 
 namespace undertow::imaging {
 namespace {
@@ -52,16 +52,7 @@ StateFile::StateFile(std::filesystem::path file, std::string fingerprint)
 std::optional<InversionState> StateFile::load() const {
   if (file_.empty() || !std::filesystem::exists(file_)) return std::nullopt;
   InversionState state;
-  std::string owner;
-  try {
-    hdf5::Group const root = hdf5::Group::open(file_);
-    owner = root.text("undertow_fingerprint");
-    if (owner == fingerprint_) state = read_state(root, file_);
-  } catch (Error const& error) {
-    fail(error.what(), "; delete this damaged file to begin anew");
-  }
-  require(owner == fingerprint_, file_.string(),
-          ": is the unfinished work of another job or version; delete it, or name another output");
+  scene::read_partial(file_, file_, fingerprint_, [&](hdf5::Group const& root) { state = read_state(root, file_); });
   return state;
 }
 
@@ -70,11 +61,10 @@ void StateFile::save(InversionState const& state) {
   wait();
   copy_ = state;
   saving_ = std::async(std::launch::async, [this, &state = copy_] {
-    hdf5::Group::write_file(file_, "unfinished inversion", 1, [&](hdf5::Group& root) {
+    scene::write_partial(file_, "unfinished inversion", fingerprint_, [&](hdf5::Group& root) {
       auto const write = [&](std::string const& name, auto const& values) {
         if (!values.empty()) root.write(name, {values.size()}, values);
       };
-      root.set_text("undertow_fingerprint", fingerprint_);
       root.set_text("checksum", checksum(state));
       root.set_number("value", state.search.value);
       each_array(state, write);

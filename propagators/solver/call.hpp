@@ -59,6 +59,7 @@ class SolverCall {
     }
 
     if (request_.half != Half::first) {
+      require_finite("gradient", wavelet_gradient_, request_.gradient.wavelets.size());
       if (wavelet_gradient_ != nullptr) staging_.deliver_sum(wavelet_gradient_, request_.gradient.wavelets);
       if (imaging.parts > 0) gather(imaging);
     }
@@ -89,6 +90,7 @@ class SolverCall {
     CopyCells<Real, block, Copy::out> copy{forward_.background().fields(), Strides::dense(slab_.grid)};
     Real* const room = copy.arrays[field_index(scheme, field)] = staging_.room_for_cells("field", values);
     copy.run(executor_, 1, equipment_.geometry.box());
+    require_finite("field", room, slab_.grid.cells());
     staging_.deliver_cells(room, values);
     equipment_.space.fence();
   }
@@ -102,6 +104,12 @@ class SolverCall {
     equipment_.prepare_for(
         chosen.bytes, 3 * request_.forward_parts + request_.backward_parts + (request_.half == Half::both ? 0 : 9));
     return chosen;
+  }
+
+  void require_finite(char const* result, Real const* values, std::size_t count) const {
+    bool const is_finite = values == nullptr || count == 0 || std::isfinite(lowest(equipment_.space, values, count));
+    require(!slab_.ranks->any(!is_finite), "the ", result, " came out not finite: a weight or a direction is not, ",
+            "the wavelets are too large for this precision, or the absorbing layer adds energy");
   }
 
   [[nodiscard]] std::size_t own_cells() const { return slab_.own.size() * slab_.plane_cells(); }
@@ -179,6 +187,7 @@ class SolverCall {
       if (traces.empty()) continue;
       Real* const room = staging_.room("signals_0", traces);
       forward_.collect(part, room);
+      require_finite("traces", room, traces.size());
       staging_.deliver_sum(room, traces);
     }
   }
@@ -219,7 +228,10 @@ class SolverCall {
                                                      rooms[4],
                                                      known,
                                                      static_cast<double>(imaging.sampling)});
-    for (std::size_t i = 0; i < results.size(); ++i) staging_.deliver_cells(rooms[i], results[i]);
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      require_finite("gradient", rooms[i], results[i].size() / own_cells() * slab_.grid.cells());
+      staging_.deliver_cells(rooms[i], results[i]);
+    }
   }
 
   Equipment<Schedule>& equipment_;

@@ -21,13 +21,20 @@ struct Least {
   }
 };
 
+/// Not finite if any value is not.
 template <class Space, class Real>
-Real least_of(Space const& space, char const* name, Real const* values, std::size_t count, Real otherwise) {
-  if (values == nullptr) return otherwise;
+Real lowest(Space const& space, Real const* values, std::size_t count) {
   Real least = 0;
   Kokkos::parallel_reduce("undertow::solver::least",
                           Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count),
                           Least<Real>{values}, Kokkos::Min<Real>(least));
+  return least;
+}
+
+template <class Space, class Real>
+Real least_of(Space const& space, char const* name, Real const* values, std::size_t count, Real otherwise) {
+  if (values == nullptr) return otherwise;
+  Real const least = lowest(space, values, count);
   require(std::isfinite(least), "a value of the model's ", name, " is not a finite number");
   return least;
 }

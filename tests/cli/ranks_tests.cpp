@@ -223,6 +223,21 @@ TEST_CASE("ranks share the scenes of a data set") {
   CHECK(occurrences(shared.output, count) == 1);
 }
 
+TEST_CASE("one team of slabs resumes a scan that two began") {
+  Program const program;
+  std::string unswitched = long_model;
+  program.write("m.in", unswitched.erase(unswitched.find(" 0 1e-9"), 7));
+  REQUIRE(program.run("simulate m.in -n 8 -o one.h5 --slabs 2", mpirun(2)).status == 0);
+  std::string const copy_first_save =
+      " & mkdir kept; until cp many.h5.partial/*.h5 kept 2>/dev/null || ! kill -0 $!; do sleep 0.01; done; "
+      "wait $!; mv kept many.h5.partial; rm many.h5";
+  REQUIRE(
+      program.run("simulate m.in -n 8 -o many.h5 --slabs 2 --keep-every 0 >/dev/null 2>&1" + copy_first_save, mpirun(4))
+          .status == 0);
+  CHECK_THAT(program.run("simulate m.in -n 8 -o many.h5 --slabs 2", mpirun(2)).output, mentions("Resumed"));
+  check_same_arrays(program, "many.h5", "one.h5", {"rxs/rx1/Ez", "tls/tl1/Vtotal"});
+}
+
 TEST_CASE("ranks resume a data set, and go on for several rounds") {
   WithModel const program;
   program.write_dataset("set.json", 100, 12);

@@ -1,4 +1,5 @@
 #include "scene/dataset.hpp"
+#include "scene/scan_run.hpp"
 #include "storage/formats/files.hpp"
 #include "storage/formats/hdf5.hpp"
 #include "tests/scene/workshop.hpp"
@@ -147,6 +148,22 @@ TEST_CASE("a data set draws its parameters from their distributions") {
   CHECK(check_dataset(risky, Device::cpu).empty());
   Job const leaking = read_job(shop.write("leaking.json", replaced(risky.text, "[0.2,0.4]", "[0.2,0.65]")));
   CHECK_THROWS_WITH(check_dataset(leaking, Device::cpu), mentions("leaves the domain") && mentions("(in scene "));
+}
+
+TEST_CASE("a scan resumes, but not as another job's") {
+  Workshop const shop;
+  std::string const scan = with(job, R"("traces": 5, "source_step": [0.02, 0, 0])");
+  std::filesystem::path const file = shop.folder / "scan.h5";
+  SurveyOptions const interrupted{Device::cpu, std::size_t{1} << 60, [](double done) {
+                                    if (done > .65) throw std::runtime_error("interrupted");
+                                  }};
+  CHECK_THROWS_WITH(run_scan(shop.build(scan), file, interrupted, 0), "interrupted");
+  CHECK_THROWS_WITH(run_scan(shop.build(replaced(scan, "6e8", "5e8")), file, {}, 0),
+                    mentions("scan.h5.partial: is the unfinished work of another job"));
+  CHECK_THROWS_WITH(run_dataset(read_job(shop.write("set.json", dataset(2))), file, {}), mentions("another job"));
+  CHECK(run_scan(shop.build(scan), file, {}, 0).resumed == 3);
+  CHECK_FALSE(std::filesystem::exists(partial_file(file)));
+  CHECK(hdf5::Group::open(file).read<double>("rxs/rx1/Ez").values == shop.run(scan).scan[2].values);
 }
 
 TEST_CASE("a data set holds each scene's scan, model and parameters, and resumes") {

@@ -132,6 +132,35 @@ TEST_CASE("a job that is written and read, under a decimal comma, gives the same
   CHECK(world.trace({here}, there) == expected);
 }
 
+TEST_CASE("a cylinder in any direction takes the cells whose centres it holds", "[properties]") {
+  Random random(GENERATE(range(0, 40)));
+  Scene scene = Workshop().read(plane);
+  scene.spacing = {cell, 2 * cell, cell / 2};
+  scene.size = {.6, 1, .2};
+  Cylinder rod;
+  rod.radius = random.uniform(.02, .07);
+  rod.material.names = {"clay"};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (Vector* const end : {&rod.from, &rod.to})
+      (*end)[axis] = std::floor(random.uniform(-5, 55)) * scene.spacing[axis];
+  }
+  scene.shapes = {rod};
+  Model const model(scene);
+  int wrong = 0;
+  model.lattice().domain().for_each([&](Cell const& at) {
+    double along = 0, length = 0, distance = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+      double const offset = (at[axis] + .5) * scene.spacing[axis] - rod.from[axis],
+                   shaft = rod.to[axis] - rod.from[axis];
+      along += offset * shaft, length += shaft * shaft, distance += offset * offset;
+    }
+    bool const inside =
+        along > -1e-12 && along < length + 1e-12 && distance - along * along / length < rod.radius * rod.radius;
+    wrong += inside == (model.voxels.matter(at) == Voxels::vacuum) ? 1 : 0;
+  });
+  CHECK(wrong == 0);
+}
+
 TEST_CASE("a radargram that is written is read back", "[properties]") {
   Random random(GENERATE(range(0, 12)));
   Radargram written;

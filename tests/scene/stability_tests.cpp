@@ -43,7 +43,7 @@ TEST_CASE("poles that are unstable at the time step draw a warning, whose advice
   Workshop const shop;
   CHECK_THAT(shop.warnings(model),
              mentions("'plasma' may be unstable") && mentions("factor of " + advice + " is safe"));
-  CHECK_THROWS_WITH(shop.run(model), mentions("went unstable"));
+  CHECK_THROWS_WITH(shop.run(model), mentions("went unstable") && mentions("m in 'plasma'"));
   std::string const mended = model + "#time_step_stability_factor: " + advice;
   CHECK_THAT(shop.warnings(mended), !mentions("unstable"));
   CHECK_NOTHROW(shop.run(mended));

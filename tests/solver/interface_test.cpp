@@ -51,6 +51,10 @@ TEST_CASE("The solver names what is wrong with its input, and works afterwards",
     CHECK_THROWS_WITH(solver.forward({}, again), mentions("permittivity has 0 values"));
     CHECK_THROWS_WITH(solver.forward(problem.model.in(), {again.data(), 5}), mentions("traces has 5 values"));
     CHECK_THROWS_WITH(solver.adjoint(problem.model.in(), {}, {}), mentions("weights has 0 values"));
+    CHECK_THROWS_WITH(with(4, 1e308), mentions("the traces came out not finite"));
+    Values gradient(problem.survey.grid.cells()), weights(traces.size(), NAN);
+    CHECK_THROWS_WITH(solver.adjoint(problem.model.in(), weights, {gradient}),
+                      mentions("the gradient came out not finite"));
     solver.forward(problem.model.in(), again);
     CHECK(again == traces);
   }
