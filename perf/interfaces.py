@@ -34,7 +34,7 @@ class Size(NamedTuple):
     repeats: int
 
 
-SIZES = {"small": Size(80, 160, 4, 400, 9), "large": Size(300, 640, 4, 1200, 2)}
+SIZES = {"small": Size(80, 156, 4, 400, 9), "large": Size(300, 636, 4, 1200, 3)}
 
 
 def arrays_of(size: Size) -> dict[str, Any]:
@@ -134,7 +134,7 @@ def through_program(build: pathlib.Path, folder: pathlib.Path, size: Size, array
             "stages": [{"iterations": iterations}],
         }
         changes = {"materials": [{"name": "clay", "permittivity": 7}], "inversion": plan}
-        return timed("invert", changes, size.repeats // 2)
+        return timed("invert", changes, size.repeats - 1)
 
     survey = -timed("simulate", {"samples": 2}, size.repeats) + timed("simulate", {}, size.repeats)
     with h5py.File(folder / "simulate.h5") as scan:

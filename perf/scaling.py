@@ -18,7 +18,7 @@ from collections.abc import Callable
 from typing import Any
 
 Job = dict[str, Any]
-SPACING, SLAB = 0.005, (128, 128, 160)
+SPACING, SLAB = 0.005, (256, 128, 160)
 
 
 def ground(cells: tuple[int, ...], places: list[tuple[int, int, int]], samples: int) -> Job:

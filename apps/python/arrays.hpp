@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "apps/python/bindings.hpp"
+#include "apps/python/calls.hpp"
+#include "core/error.hpp"
 #include "core/grid.hpp"
 
 namespace undertow::python {
@@ -18,6 +19,16 @@ using NumPy = nb::ndarray<nb::numpy, T>;
 template <class Array>
 Shape shape_of(Array const& array) {
   return Shape(array.shape_ptr(), array.shape_ptr() + array.ndim());
+}
+
+/// Refuses a device that this process cannot reach.
+template <class Array>
+Device device_of(Array const& array, std::string const& what) {
+  if (array.device_type() == nb::device::cpu::value) return Device::cpu;
+  require(array.device_type() == nb::device::cuda::value, what, " is on neither the CPU nor an NVIDIA GPU");
+  require(array.device_id() == bound_gpu(), what, " is on GPU ", array.device_id(),
+          ", but this process is bound to GPU ", bound_gpu(), "; choose with undertow.start(gpu=...)");
+  return Device::cuda;
 }
 
 /// A 2D grid's arrays leave out its axis of one cell.

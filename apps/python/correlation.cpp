@@ -8,7 +8,7 @@
 #include "apps/python/arrays.hpp"
 #include "apps/python/calls.hpp"
 #include "core/error.hpp"
-#include "fft/host.hpp"
+#include "fft/bank.hpp"
 
 namespace undertow::python {
 namespace {
@@ -18,12 +18,6 @@ using namespace nb::literals;
 template <class Real>
 using Input = nb::ndarray<Real const, nb::c_contig, nb::device::cpu>;
 using Size = std::optional<std::vector<int>>;
-
-template <class Real>
-struct Matches {
-  std::vector<Real> values;
-  std::vector<int> winners;
-};
 
 fft::Spec spec_for(Shape const& image, Shape const& templates, Size const& size) {
   constexpr std::size_t most_at_once = 16, longest = std::numeric_limits<int>::max() / 2;
@@ -42,48 +36,55 @@ fft::Spec spec_for(Shape const& image, Shape const& templates, Size const& size)
   return spec;
 }
 
+/// With winners, it keeps the maximum.
 template <class Real>
-Matches<Real> search(Input<Real> const& image, Input<Real> const& templates, Size const& size, bool convolve,
-                     fft::Keep keep) {
-  fft::Spec const spec = spec_for(shape_of(image), shape_of(templates), size);
-  std::size_t const total = templates.shape(0), points = templates.size() / total;
-  Matches<Real> matches;
-  compute([&] {
-    fft::HostCorrelator<Real> correlator(
-        spec, {spec.output, convolve ? fft::Product::convolution : fft::Product::correlation, keep});
-    std::copy_n(image.data(), image.size(), correlator.image().begin());
-    correlator.transform_image();
-    if (keep == fft::Keep::all) matches.values.reserve(total * image.size());
-    for (std::size_t first = 0; first < total; first += spec.batch) {
-      std::size_t const count = std::min<std::size_t>(spec.batch, total - first);
-      std::copy_n(templates.data() + first * points, count * points, correlator.templates().begin());
-      correlator.match(static_cast<int>(count));
-      if (keep == fft::Keep::all) {
-        auto const output = correlator.output().first(count * image.size());
-        matches.values.insert(matches.values.end(), output.begin(), output.end());
-      }
-      call_back([] {});  // to hear Ctrl-C
-    }
-    if (keep == fft::Keep::all) return;
-    matches.values.assign(correlator.maximum().begin(), correlator.maximum().end());
-    matches.winners.assign(correlator.winners().begin(), correlator.winners().end());
-  });
-  return matches;
+void search(fft::Spec const& spec, bool convolve, fft::Bank<Real> const& bank) {
+  fft::Search const search{spec.output, convolve ? fft::Product::convolution : fft::Product::correlation,
+                           bank.winners != nullptr ? fft::Keep::maximum : fft::Keep::all};
+  auto const hear_ctrl_c = [] { call_back([] {}); };
+  compute([&] { fft::match_bank(spec, search, bank, hear_ctrl_c); });
 }
 
 template <class Real>
 NumPy<Real> correlate(Input<Real> const& image, Input<Real> const& templates, Size const& size, bool convolve) {
-  Matches<Real> matches = search(image, templates, size, convolve, fft::Keep::all);
+  fft::Spec const spec = spec_for(shape_of(image), shape_of(templates), size);
   Shape shape = shape_of(image);
   shape.insert(shape.begin(), templates.shape(0));
-  return to_numpy(std::move(matches.values), shape);
+  std::vector<Real> values(shape[0] * image.size());
+  search<Real>(spec, convolve,
+               {Device::cpu, nullptr, image.data(), templates.data(), shape[0], values.data(), nullptr});
+  return to_numpy(std::move(values), shape);
 }
 
 template <class Real>
 std::pair<NumPy<Real>, NumPy<int>> best_match(Input<Real> const& image, Input<Real> const& templates,
                                               Size const& size) {
-  Matches<Real> matches = search(image, templates, size, false, fft::Keep::maximum);
-  return {to_numpy(std::move(matches.values), shape_of(image)), to_numpy(std::move(matches.winners), shape_of(image))};
+  fft::Spec const spec = spec_for(shape_of(image), shape_of(templates), size);
+  std::vector<Real> values(image.size());
+  std::vector<int> winners(image.size());
+  search<Real>(
+      spec, false,
+      {Device::cpu, nullptr, image.data(), templates.data(), templates.shape(0), values.data(), winners.data()});
+  return {to_numpy(std::move(values), shape_of(image)), to_numpy(std::move(winners), shape_of(image))};
+}
+
+template <class T>
+using Tensor = nb::ndarray<T, nb::c_contig>;
+
+/// For undertow.torch, which allocates the results on the image's device.
+template <class Real>
+void search_into(Tensor<Real const> const& image, Tensor<Real const> const& templates, Tensor<Real> const& values,
+                 std::optional<Tensor<int>> const& winners, Size const& size, bool convolve, std::uintptr_t stream) {
+  fft::Spec const spec = spec_for(shape_of(image), shape_of(templates), size);
+  Device const device = device_of(image, "the image");
+  require(device_of(templates, "the templates") == device && device_of(values, "the result") == device &&
+              values.size() == image.size() * (winners ? 1 : templates.shape(0)) &&
+              (!winners || (device_of(*winners, "the winners") == device && winners->size() == image.size())),
+          "the templates and the results do not go with the image");
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  search<Real>(spec, convolve,
+               {device, reinterpret_cast<void*>(stream), image.data(), templates.data(), templates.shape(0),
+                values.data(), winners ? winners->data() : nullptr});
 }
 
 template <class Real>
@@ -94,6 +95,8 @@ void bind_precision(nb::module_& module) {
              "itself, unless it repeats with the period `size`.");
   module.def("best_match", &best_match<Real>, "image"_a, "templates"_a, nb::kw_only(), "size"_a = nb::none(),
              "The largest correlation at each point of the image, and the number of the template that gave it.");
+  module.def("search_into", &search_into<Real>, "image"_a.noconvert(), "templates"_a.noconvert(),
+             "values"_a.noconvert(), "winners"_a.noconvert().none(), "size"_a.none(), "convolve"_a, "stream"_a);
 }
 
 }  // namespace

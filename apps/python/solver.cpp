@@ -38,13 +38,10 @@ class Loan {
     require(nb::try_cast(object, array, false), what, " must be a contiguous", std::is_const_v<T> ? "" : ", writable",
             " array of ", name(precision_of<Real>));
     if (shape_of(array) != shape) fail(what, " has the shape ", spell(shape_of(array)), ", not ", spell(shape));
-    bool const on_gpu = array.device_type() == nb::device::cuda::value;
-    require(on_gpu ? device_ == Device::cuda : array.device_type() == nb::device::cpu::value, what,
-            " is on a device that this solver cannot reach");
-    require(!on_gpu || array.device_id() == bound_gpu(), what, " is on GPU ", array.device_id(),
-            ", but this process is bound to GPU ", bound_gpu(), "; choose with undertow.start(gpu=...)");
+    Device const device = device_of(array, what);
+    require(device == Device::cpu || device == device_, what, " is on a device that this solver cannot reach");
     held_.emplace_back(array);
-    return {array.data(), array.size(), on_gpu ? Device::cuda : Device::cpu};
+    return {array.data(), array.size(), device};
   }
 
   template <class T>

@@ -105,6 +105,20 @@ def test_views_and_other_precisions_are_converted_and_get_their_gradients():
         solver(model.permittivity.half(), model.wavelets)
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_correlation_stays_on_the_device(dtype):
+    image, templates = torch.rand(21, 30, dtype=dtype, device=DEVICE).T, torch.rand(19, 4, 3, device=DEVICE)
+    padded = torch.nn.functional.pad(image.cpu().double(), (0, 2, 0, 3))
+    expected = torch.nn.functional.conv2d(padded[None], templates.cpu().double()[:, None])
+    scores = undertow.torch.correlate(image, templates)
+    best, winners = undertow.torch.best_match(image, templates)
+    assert scores.dtype == dtype and scores.device == winners.device == image.device
+    assert (scores.cpu() - expected).abs().max() < 100 * torch.finfo(dtype).eps
+    assert torch.allclose(best, scores.amax(0)) and torch.allclose(best, scores.gather(0, winners[None].long())[0])
+    with pytest.raises(Error, match="the same axes"):
+        undertow.torch.correlate(image, templates[0])
+
+
 def test_the_example_finds_its_block():
     assert len((EXAMPLES / "fit.py").read_text().splitlines()) <= 30
     result = runpy.run_path(str(EXAMPLES / "fit.py"))

@@ -1,4 +1,4 @@
-"""The solver on PyTorch's tensors, differentiable twice."""
+"""The solver on PyTorch's tensors, differentiable twice, and correlation."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,7 +10,7 @@ from undertow import _native
 from undertow._native import Device, Error
 from undertow._solver import Parameters, Placement, Shape, SolverBase
 
-__all__ = ["Solver"]
+__all__ = ["Solver", "best_match", "correlate"]
 
 _NATIVE: dict[torch.dtype, Any] = {torch.float32: _native.FloatSolver, torch.float64: _native.DoubleSolver}
 
@@ -44,10 +44,36 @@ class Solver(SolverBase[Tensor]):
         return permittivity, Placement(native, Device.cuda, torch.cuda.current_stream(permittivity.device).cuda_stream)
 
     def _convert(self, array: Tensor, like: Any) -> Tensor:
-        return array.detach().resolve_neg().to(like).contiguous()
+        return _like(array, like)
 
     def _empty(self, shape: Shape, like: Any) -> Tensor:
         return torch.empty(shape, dtype=like.dtype, device=like.device)
+
+
+def correlate(image: Tensor, templates: Tensor, *, size: Sequence[int] | None = None, convolve: bool = False) -> Tensor:
+    """As `undertow.correlate`, on the image's device and in the current stream. It is not differentiable."""
+    values = image.new_empty((*templates.shape[:1], *image.shape))
+    _search(image, templates, values, None, size, convolve)
+    return values
+
+
+def best_match(image: Tensor, templates: Tensor, *, size: Sequence[int] | None = None) -> tuple[Tensor, Tensor]:
+    """As `undertow.best_match`, in the same way."""
+    values, winners = image.new_empty(image.shape), image.new_empty(image.shape, dtype=torch.int32)
+    _search(image, templates, values, winners, size, False)
+    return values, winners
+
+
+def _search(image: Tensor, templates: Tensor, values: Any, winners: Any, size: Any, convolve: bool) -> None:
+    if image.dtype not in _NATIVE:
+        raise Error(f"the image is {image.dtype}; it must be float32 or float64")
+    inputs: list[Any] = [_like(each, image) for each in (image, templates)]
+    stream = torch.cuda.current_stream(image.device).cuda_stream if image.is_cuda else 0
+    _native.search_into(inputs[0], inputs[1], values, winners, size, convolve, stream)
+
+
+def _like(tensor: Tensor, other: Tensor) -> Tensor:
+    return tensor.detach().resolve_neg().to(other).contiguous()
 
 
 def _names(needed: Sequence[bool]) -> list[str]:
