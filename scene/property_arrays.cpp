@@ -13,33 +13,43 @@
 
 namespace undertow::scene {
 
-Array<double> read_property(ArrayFile const& source, char const* what, double least, Lattice const& lattice,
-                            std::string const& origin) {
+Property read_property(ArrayFile const& source, char const* what, double least, Lattice const& lattice,
+                       Cell const& corner, std::string const& origin) {
   std::string const where = fmt::format("{}: {}", origin, source.file.string());
   require(!source.dataset.empty() || !hdf5::is_hdf5(source.file), where, ": name the array in it with 'dataset'");
-  Array<double> array =
-      source.dataset.empty() ? read_npy(source.file) : hdf5::Group::open(source.file).read<double>(source.dataset);
-  if (array.extents.size() == 2 && lattice.flat_axis >= 0) {
-    array.extents.insert(array.extents.begin() + lattice.flat_axis, 1);
-  }
-  require(array.extents.size() == 3 && !array.values.empty(), where,
-          ": needs an axis of cells for each of the model's");
-  for (double const value : array.values) {
+  Property property;
+  auto const select = [&](Extents extents) -> Slices {
+    int const axis = lattice.model_axis(0);
+    bool const lacks_flat_axis = extents.size() == 2 && lattice.flat_axis >= 0;
+    if (lacks_flat_axis) extents.insert(extents.begin() + lattice.flat_axis, 1);
+    require(extents.size() == 3 && std::ranges::min(extents) > 0, where,
+            ": needs an axis of cells for each of the model's");
+    property.cells = voxel_layout::region_of(extents, corner);
+    auto const within = [&](int plane) { return std::clamp(plane, corner[axis], property.cells.to[axis]); };
+    property.held = sliced(property.cells, axis, within(lattice.held().from[axis]), within(lattice.held().to[axis]));
+    return {std::size_t(lacks_flat_axis && axis > lattice.flat_axis ? axis - 1 : axis),
+            std::size_t(property.held.from[axis] - corner[axis]), std::size_t(property.held.to[axis] - corner[axis])};
+  };
+  property.values = (source.dataset.empty() ? read_npy(source.file, select)
+                                            : hdf5::Group::open(source.file).read<double>(source.dataset, select))
+                        .values;
+  for (double const value : property.values) {
     require(value >= least, where, ": holds a ", what, " of ", value, "; it must be at least ", least);
   }
-  return array;
+  return property;
 }
 
 void lay_arrays(PropertyArrays const& arrays, Voxels& voxels) {
   Lattice const& lattice = voxels.lattice();
-  Array<double> const permittivity = read_property(arrays.permittivity, "permittivity", 1, lattice, arrays.origin);
-  require(std::isfinite(std::ranges::max(permittivity.values)), arrays.origin, ": holds an infinite permittivity");
-  Array<double> conductivity;
+  Cell const corner = lattice.node(arrays.from);
+  Property const permittivity = read_property(arrays.permittivity, "permittivity", 1, lattice, corner, arrays.origin);
+  require(std::ranges::count(permittivity.values, HUGE_VAL) == 0, arrays.origin, ": holds an infinite permittivity");
+  Region const &cells = permittivity.cells, &held = permittivity.held;
+  Property conductivity;
   if (arrays.conductivity) {
-    conductivity = read_property(*arrays.conductivity, "conductivity", 0, lattice, arrays.origin);
-    require(conductivity.extents == permittivity.extents, arrays.origin, ": the two arrays differ in size");
+    conductivity = read_property(*arrays.conductivity, "conductivity", 0, lattice, corner, arrays.origin);
+    require(conductivity.cells.to == cells.to, arrays.origin, ": the two arrays differ in size");
   }
-  Region const cells = voxel_layout::region_of(permittivity.extents, lattice.node(arrays.from));
   require(lattice.clipped(cells).count() == cells.count(), arrays.origin, ": its ", cells.size(0), " x ", cells.size(1),
           " x ", cells.size(2), " cells leave the domain of ", lattice.cells[0], " x ", lattice.cells[1], " x ",
           lattice.cells[2], "; arrays are indexed [x][y][z]");
@@ -51,18 +61,16 @@ void lay_arrays(PropertyArrays const& arrays, Voxels& voxels) {
   // Layered arrays have few values, and the engine is faster with few materials.
   constexpr std::size_t most_remembered = 4096;
   std::map<std::pair<double, double>, StrokeId> remembered;
-  Region const held = overlap(cells, lattice.held());
   std::vector<StrokeId> strokes(held.count(), metal);
-  held.for_each([&](Cell const& cell) {
-    std::size_t const given = cells.index(cell), n = held.index(cell);
-    std::pair const values(permittivity.values[given], arrays.conductivity ? conductivity.values[given] : 0.);
-    if (std::isinf(values.second)) return;
+  for (std::size_t n = 0; n < strokes.size(); ++n) {
+    std::pair const values(permittivity.values[n], arrays.conductivity ? conductivity.values[n] : 0.);
+    if (std::isinf(values.second)) continue;
     auto const known = remembered.size() < most_remembered ? remembered.find(values) : remembered.end();
     strokes[n] = known != remembered.end()
                      ? known->second
                      : voxels.add_stroke(voxels.add_variant(family, values.first, values.second), arrays.average);
     if (remembered.size() < most_remembered) remembered.emplace(values, strokes[n]);
-  });
+  }
   voxels.paint(held, [&](Cell const& cell) { return strokes[held.index(cell)]; });
 }
 

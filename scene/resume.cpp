@@ -17,7 +17,10 @@ std::string fingerprint(std::string const& text, Scene const& scene) {
   };
   add(text);
   for (fs::path const& input : input_files(scene)) {
-    if (input != scene.inputs.front()) add(read_bytes(input));
+    if (input == scene.inputs.front()) continue;
+    constexpr std::size_t piece = 1 << 20;
+    InputFile file(input);
+    for (std::size_t offset = 0; offset < file.size(); offset += piece) add(file.read(offset, piece));
   }
   return fmt::format("{:016x} {} {}", hash, scene.trace_count(), UNDERTOW_VERSION);
 }

@@ -116,12 +116,11 @@ std::vector<bool> held_cells(Setting const& setting) {
     });
   }
   if (!setting.plan.mask) return held;
-  Array<double> const mask = read_property(*setting.plan.mask, "mask", 0, lattice, setting.plan.origin);
-  require(std::ranges::equal(mask.extents, lattice.cells, {}, [](std::size_t n) { return int(n); }),
-          setting.plan.mask->file.string(), ": the mask must have the ",
+  Property const mask = read_property(*setting.plan.mask, "mask", 0, lattice, {}, setting.plan.origin);
+  require(mask.cells.to == lattice.cells, setting.plan.mask->file.string(), ": the mask must have the ",
           fmt::format("{}", fmt::join(lattice.cells, " x ")), " cells of the domain");
   lattice.own().for_each([&](Cell const& cell) {
-    if (mask.values[lattice.domain().index(cell)] == 0) held[lattice.own_offset(cell)] = true;
+    if (mask.values[mask.held.index(cell)] == 0) held[lattice.own_offset(cell)] = true;
   });
   return held;
 }

@@ -14,6 +14,14 @@ inline std::size_t element_count(Extents const& extents) {
   return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies<>());
 }
 
+/// The slices [first, end) along one axis of an array.
+struct Slices {
+  std::size_t axis = 0, first = 0, end = 0;
+};
+
+/// Hears the extents of an array in a file, and says which part to read. Without one, all is read.
+using Selection = std::function<Slices(Extents const&)>;
+
 /// A row-major array, as files hold them.
 template <class T>
 struct Array {

@@ -4,12 +4,12 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <fstream>
 #include <set>
 
 #include "core/error.hpp"
@@ -19,16 +19,24 @@ namespace undertow {
 
 namespace fs = std::filesystem;
 
-std::string read_bytes(fs::path const& path) {
+InputFile::InputFile(fs::path path) : path_(std::move(path)) {
   std::error_code error;
-  std::uintmax_t const size = fs::file_size(path, error);
-  require(!error, path.string(), ": cannot be read: ", error.message());
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes(size, '\0');
-  if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
-    fail(path.string(), ": cannot be read: ", std::strerror(errno));
-  }
+  size_ = fs::file_size(path_, error);
+  require(!error, path_.string(), ": cannot be read: ", error.message());
+  stream_.open(path_, std::ios::binary);
+  if (!stream_) fail(path_.string(), ": cannot be read: ", std::strerror(errno));
+}
+
+std::string InputFile::read(std::size_t offset, std::size_t count) {
+  std::string bytes(std::min(count, size_ - std::min(offset, size_)), '\0');
+  stream_.seekg(static_cast<std::streamoff>(offset));
+  if (!stream_.read(bytes.data(), std::ssize(bytes))) fail(path_.string(), ": cannot be read: ", std::strerror(errno));
   return bytes;
+}
+
+std::string read_bytes(fs::path const& path) {
+  InputFile file(path);
+  return file.read(0, file.size());
 }
 
 std::string read_text(fs::path const& path) {

@@ -2,13 +2,29 @@
 #pragma once
 
 #include <filesystem>
+#include <fstream>
 #include <functional>
-#include <iosfwd>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace undertow {
+
+/// A regular file, to be read in pieces.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Fewer where the file ends.
+  std::string read(std::size_t offset, std::size_t count);
+
+ private:
+  std::filesystem::path path_;
+  std::size_t size_;
+  std::ifstream stream_;
+};
 
 /// The bytes of a regular file.
 std::string read_bytes(std::filesystem::path const& path);

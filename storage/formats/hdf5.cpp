@@ -60,6 +60,17 @@ Extents extents_of(hid_t space) {
   return {sizes.begin(), sizes.end()};
 }
 
+/// Returns the extents of what it selects.
+Extents select_slices(hid_t space, Slices const& slices) {
+  Extents part = extents_of(space);
+  part.at(slices.axis) = slices.end - slices.first;
+  std::vector<hsize_t> const count(part.begin(), part.end());
+  std::vector<hsize_t> start(part.size(), 0);
+  start[slices.axis] = slices.first;
+  H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+  return part;
+}
+
 Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));
   H5Tset_size(type, H5T_VARIABLE);
@@ -219,9 +230,11 @@ Extents Group::extents(std::string const& name) const {
 }
 
 template <class T>
-Array<T> Group::read(std::string const& name) const {
+Array<T> Group::read(std::string const& name, Selection const& select) const {
   Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
-  Array<T> result{extents_of(Handle(H5Dget_space(array))), {}};
+  Handle const space(H5Dget_space(array));
+  Array<T> result{extents_of(space), {}};
+  if (select) result.extents = select_slices(space, select(result.extents));
   double const count = std::accumulate(result.extents.begin(), result.extents.end(), 1.,
                                        [](double product, std::size_t extent) { return product * double(extent); });
   if (double const bytes = count * sizeof(T); bytes > 1e8) {
@@ -234,7 +247,8 @@ Array<T> Group::read(std::string const& name) const {
             bytes / 1e9, " GB, which is more than the free memory");
   }
   result.values.resize(element_count(result.extents));
-  checked(H5Dread(array, native_type<T>(), H5S_ALL, H5S_ALL, H5P_DEFAULT, result.values.data()), "read", name);
+  Handle const room(select ? make_space(result.extents) : Handle(H5Scopy(space)));
+  checked(H5Dread(array, native_type<T>(), room, space, H5P_DEFAULT, result.values.data()), "read", name);
   return result;
 }
 
@@ -258,20 +272,16 @@ void Group::write_rows(std::string const& name, std::size_t first, std::span<T c
   std::size_t const row = part.empty() || part[0] == 0 ? 0 : element_count(part) / part[0];
   require(row > 0 && values.size() % row == 0 && first + values.size() / row <= part[0], file_, ": ", values.size(),
           " values do not fill rows of '", name, "' from row ", first);
-  part[0] = values.size() / row;
-  std::vector<hsize_t> const count(part.begin(), part.end());
-  std::vector<hsize_t> start(part.size(), 0);
-  start[0] = first;
-  H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr);
+  part = select_slices(space, {0, first, first + values.size() / row});
   checked(H5Dwrite(array, native_type<T>(), make_space(part), space, H5P_DEFAULT, values.data()), "write", name);
 }
 
 void Group::flush() { checked(H5Fflush(handle_, H5F_SCOPE_LOCAL), "write", "/"); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define UNDERTOW_INSTANTIATE(T)                                        \
-  template Array<T> Group::read<T>(std::string const&) const;          \
-  template void Group::reserve<T>(std::string const&, Extents const&); \
+#define UNDERTOW_INSTANTIATE(T)                                                 \
+  template Array<T> Group::read<T>(std::string const&, Selection const&) const; \
+  template void Group::reserve<T>(std::string const&, Extents const&);          \
   template void Group::write_rows<T>(std::string const&, std::size_t, std::span<T const>);
 // NOLINTEND(bugprone-macro-parentheses)
 UNDERTOW_INSTANTIATE(float)

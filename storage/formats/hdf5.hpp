@@ -60,7 +60,7 @@ class Group {
 
   /// Refuses an array that is larger than the free memory, or than its file can hold.
   template <class T>
-  [[nodiscard]] Array<T> read(std::string const& name) const;
+  [[nodiscard]] Array<T> read(std::string const& name, Selection const& select = {}) const;
 
   template <class T>
   void write(std::string const& name, Extents const& extents, std::vector<T> const& values) {

@@ -29,16 +29,17 @@ std::string entry(std::string const& header, char const* key, char open, char cl
 
 }  // namespace
 
-Array<double> read_npy(std::filesystem::path const& file) {
-  std::string const bytes = read_bytes(file);
+Array<double> read_npy(std::filesystem::path const& file, Selection const& select) {
+  InputFile input(file);
+  std::string const bytes = input.read(0, 12);
   std::string const name = file.string();
   require(bytes.size() >= 12 && bytes.starts_with("\x93NUMPY"), name, ": is not a .npy file");
   bool const first_version = bytes[6] == 1;
   std::size_t const header_start = first_version ? 10 : 12;
   auto const header_size =
       static_cast<std::size_t>((first_version ? decode<std::uint16_t> : decode<std::uint32_t>)(&bytes[8], false));
-  require(header_start + header_size <= bytes.size(), name, ": is cut off in its header");
-  std::string const header = bytes.substr(header_start, header_size);
+  require(header_start + header_size <= input.size(), name, ": is cut off in its header");
+  std::string const header = input.read(header_start, header_size);
 
   std::map<std::string, double (*)(char const*, bool)> const decoders{
       {"f4", decode<float>},         {"f8", decode<double>},        {"i1", decode<std::int8_t>},
@@ -59,12 +60,30 @@ Array<double> read_npy(std::filesystem::path const& file) {
     array.extents.push_back(extent);
     require(array.extents.size() <= 64, name, ": has more than 64 axes");
   }
-  std::size_t const held = bytes.size() - header_start - header_size;
+  std::size_t const held = input.size() - header_start - header_size;
   require(claimed == static_cast<double>(held), name, ": its header claims ", claimed, " bytes, but it holds ", held);
 
   bool const first_axis_fastest = entry(header, "fortran_order", ':', ',', name).find("True") != std::string::npos;
-  array.values.resize(held / width);
-  for (std::size_t stored = 0; stored < array.values.size(); ++stored) {
+  // The file is runs that each cross the selected axis once.
+  std::size_t run = held / width, first = 0, count = run;
+  if (select) {
+    Slices const wanted = select(array.extents);
+    auto const axis = array.extents.begin() + static_cast<std::ptrdiff_t>(wanted.axis);
+    std::size_t const slice = element_count(first_axis_fastest ? Extents(array.extents.begin(), axis)
+                                                               : Extents(axis + 1, array.extents.end()));
+    run = *axis * slice;
+    *axis = wanted.end - wanted.first;
+    first = wanted.first * slice;
+    count = *axis * slice;
+    if (count == run) count = run = held / width;
+  }
+  array.values.resize(held == 0 ? 0 : held / width / run * count);
+  std::string piece;
+  for (std::size_t stored = 0, at = 0; stored < array.values.size(); ++stored, at += width) {
+    if (at == piece.size()) {
+      piece = input.read(header_start + header_size + (stored / count * run + first) * width, count * width);
+      at = 0;
+    }
     std::size_t place = stored;
     if (first_axis_fastest) {
       place = 0;
@@ -73,7 +92,7 @@ Array<double> read_npy(std::filesystem::path const& file) {
         rest /= extent;
       }
     }
-    array.values[place] = decoder->second(&bytes[header_start + header_size + stored * width], type[0] == '>');
+    array.values[place] = decoder->second(&piece[at], type[0] == '>');
   }
   return array;
 }

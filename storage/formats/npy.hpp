@@ -7,6 +7,6 @@
 namespace undertow {
 
 /// A NumPy file of floats, integers or booleans, in either byte order and either layout.
-Array<double> read_npy(std::filesystem::path const& file);
+Array<double> read_npy(std::filesystem::path const& file, Selection const& select = {});
 
 }  // namespace undertow

@@ -135,6 +135,24 @@ TEST_CASE("slabs give the traces, snapshots, views and warnings of one rank") {
               electric_field(program.folder / "one_snaps2/wave.vti"), 1e-6);
 }
 
+TEST_CASE("slabs read their own parts of arrays and masks") {
+  Program const program;
+  hdf5::Group::write_file(program.folder / "a.h5", "test", 1, [](hdf5::Group& root) {
+    std::vector<double> patch(std::size_t{17} * 9 * 8), mask(std::size_t{48} * 20 * 20);
+    for (std::size_t n = 0; n < patch.size(); ++n) patch[n] = 4 + double(n % 37) / 50;
+    for (std::size_t n = 0; n < mask.size(); ++n) mask[n] = double(n % 7);
+    root.write("patch", {17, 9, 8}, patch);
+    root.write("mask", {48, 20, 20}, mask);
+  });
+  std::string job = long_job(R"("stages": [{"iterations": 1}], "mask": {"file": "a.h5", "dataset": "mask"})");
+  job.insert(job.find(R"({"type": "box", "from": [4,)"),
+             R"({"type": "arrays", "from": [0.5, 0.6, 0.7], "permittivity": {"file": "a.h5", "dataset": "patch"}},)");
+  program.write("job.json", job);
+  REQUIRE(program.run("invert job.json -o one.h5").status == 0);
+  REQUIRE(program.run("invert job.json -o many.h5 --slabs 4", mpirun(4)).status == 0);
+  check_close_arrays(program, {"misfit", "epsilon", "start/epsilon"});
+}
+
 TEST_CASE("slabs find the model of one rank") {
   auto const [ranks, slabs, optimiser] = GENERATE(
       table<int, int, std::string>({{2, 2, "gauss_newton"}, {3, 3, "lbfgs"}, {4, 4, "linear"}, {4, 2, "lbfgs"}}));

@@ -169,6 +169,27 @@ TEST_CASE("NumPy files are read in any layout, and checked") {
   CHECK_THROWS_WITH(read("1 2 3\n4 5 6\n"), mentions("is not a .npy file"));
 }
 
+TEST_CASE("slices of an array are read alone, along any axis") {
+  Workshop const shop;
+  std::vector<double> by_rows, by_columns;
+  Region const all{{}, {3, 4, 5}};
+  all.for_each([&](Cell const& at) { by_rows.push_back(100 * at[0] + 10 * at[1] + at[2]); });
+  Region{{}, {5, 4, 3}}.for_each([&](Cell const& at) { by_columns.push_back(100 * at[2] + 10 * at[1] + at[0]); });
+  shop.write("c.npy", npy("<f8", "False, 'shape': (3, 4, 5)", by_rows));
+  shop.write("f.npy", npy("<f8", "True, 'shape': (3, 4, 5)", by_columns));
+  hdf5::Group::write_file(shop.folder / "a.h5", "test", 1, [&](hdf5::Group& root) {
+    root.write("a", {3, 4, 5}, by_rows);
+  });
+
+  int const axis = GENERATE(0, 1, 2), end = GENERATE(1, 3);
+  Series expected;
+  sliced(all, axis, 1, end).for_each([&](Cell const& at) { expected.push_back(by_rows[all.index(at)]); });
+  auto const select = [&](Extents const& /*whole*/) { return Slices{std::size_t(axis), 1, std::size_t(end)}; };
+  CHECK(read_npy(shop.folder / "c.npy", select).values == expected);
+  CHECK(read_npy(shop.folder / "f.npy", select).values == expected);
+  CHECK(hdf5::Group::open(shop.folder / "a.h5").read<double>("a", select).values == expected);
+}
+
 TEST_CASE("arrays of properties give the traces of the same shapes") {
   Workshop const shop;
   // A ripple far below float's resolution makes each cell a material of its own.
