@@ -23,6 +23,13 @@
 #define UNDERTOW_ROLLED
 #endif
 
+/// Before a loop in which no pass touches what another writes.
+#if defined(__clang__) || defined(__CUDA_ARCH__)
+#define UNDERTOW_INDEPENDENT
+#else
+#define UNDERTOW_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 namespace undertow {
 
 template <class Body, int... I>
@@ -97,6 +104,7 @@ UNDERTOW_INLINE void prefetch(void const* address) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
 #else
   __builtin_prefetch(address, 0, 2);
+  asm volatile("");  // or GCC drops the calls of functions that do nothing else
 #endif
 }
 

@@ -48,48 +48,86 @@ struct Strides {
   }
 };
 
-/// One index is a row on the CPU, and a cell on the GPU.
-template <int Block, bool WholeRows, class Body>
-struct CellLoop {
+/// A box of each shot, counted by its rows.
+struct BoxRows {
+  Cell low, extent;
+
+  /// Its first cell.
+  template <class Index>
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place row(Index index) const {
+    int const y = low[1] + take_digit<Index>(index, extent[1]);
+    int const k = low[0] + take_digit<Index>(index, extent[0]);
+    return {static_cast<int>(index), k, y, 0, 0, low[2]};
+  }
+
+  void advance(Place& at) const {
+    if (++at.y < low[1] + extent[1]) return;
+    at.y = low[1];
+    if (++at.k == low[0] + extent[0]) at.k = low[0], ++at.shot;
+  }
+};
+
+/// For a GPU: one index is a cell.
+template <int Block, class Body>
+struct EachCell {
   Body body;
+  BoxRows box;
   int items;
-  int low[3], extent[3];
 
   KOKKOS_FUNCTION void operator()(std::int64_t index) const {
-    int const first = low[2] + (WholeRows ? 0 : take_digit<std::int64_t>(index, extent[2]));
-    int const y = low[1] + take_digit<std::int64_t>(index, extent[1]);
-    int const k = low[0] + take_digit<std::int64_t>(index, extent[0]);
-    int const shot = index;
-    int const end = first + (WholeRows ? extent[2] : 1);
+    int const x = box.low[2] + take_digit<std::int64_t>(index, box.extent[2]);
+    Place const row = box.row(static_cast<unsigned>(index));
+    for (int item = 0; item < items; ++item) body(Place{row.shot, row.k, row.y, x / Block, x % Block, x}, item);
+  }
+};
+
+/// For a CPU: one index is a few rows. They are taken item by item, so that a caller's array is read in one stream.
+template <int Block, class Body>
+struct EachRows {
+  Body body;
+  BoxRows box;
+  int items;
+  std::int64_t rows, rows_each;
+
+  void operator()(std::int64_t index) const {
+    Body const own = body;  // so that no store can seem to change it
+    int const first = box.low[2], end = first + box.extent[2];
     for (int item = 0; item < items; ++item) {
-      for (int column = first / Block; column * Block < end; ++column) {
-        int const start = column * Block;
-        auto const visit = [&](int from, int to) {
-          for (int lane = from; lane < to; ++lane) body(Place{shot, k, y, column, lane, start + lane}, item);
-        };
-        if (WholeRows && start >= first && start + Block <= end) {
-          visit(0, Block);  // a constant count, for the vectoriser
-        } else {
-          visit(first > start ? first - start : 0, end - start < Block ? end - start : Block);
+      Place at = box.row(index * rows_each);
+      for (auto left = std::min(rows_each, rows - index * rows_each); left > 0; --left, box.advance(at)) {
+        for (int start = first / Block * Block; start < end; start += Block) {
+          auto const visit = [&](int from, int to) {
+            UNDERTOW_INDEPENDENT
+            for (int lane = from; lane < to; ++lane)
+              own(Place{at.shot, at.k, at.y, start / Block, lane, start + lane}, item);
+          };
+          if (start >= first && start + Block <= end) {
+            visit(0, Block);  // a constant count, for the vectoriser
+          } else {
+            visit(std::max(first - start, 0), std::min(end - start, Block));
+          }
         }
       }
     }
   }
 };
 
-/// Calls body(place, item) in a box of each shot. The items of a cell are taken in order, by one thread.
+/// Calls body(place, item) in a box of each shot. The items of a cell are taken in order, by one thread, and no call
+/// may touch what that of another cell writes.
 template <int Block, class Space, class Body>
 void for_each_cell(Executor<Space> const& executor, std::string const& label, int shots, Box const& box, int items,
                    Body const& body) {
-  CellLoop<Block, !is_gpu<Space>, Body> loop{body, items, {}, {}};
-  for (int axis = 0; axis < 3; ++axis) {
-    loop.low[axis] = box.low[axis];
-    loop.extent[axis] = box.high[axis] - box.low[axis];
-    if (loop.extent[axis] <= 0) return;
+  if (is_empty(box)) return;
+  BoxRows const of_box{box.low, {box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2]}};
+  std::int64_t const rows = std::int64_t{shots} * of_box.extent[0] * of_box.extent[1];
+  if constexpr (is_gpu<Space>) {
+    executor.for_each(label, rows * of_box.extent[2], EachCell<Block, Body>{body, of_box, items});
+  } else {
+    constexpr int cells_each = 4096;
+    int const rows_each = ceil_div(cells_each, of_box.extent[2] + Block);
+    executor.for_each(label, ceil_div<std::int64_t>(rows, rows_each),
+                      EachRows<Block, Body>{body, of_box, items, rows, rows_each});
   }
-  std::int64_t const count =
-      std::int64_t{shots} * loop.extent[0] * loop.extent[1] * (is_gpu<Space> ? loop.extent[2] : 1);
-  executor.for_each(label, count, loop);
 }
 
 enum class Copy { in, out };

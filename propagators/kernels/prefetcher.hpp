@@ -41,7 +41,7 @@ class Prefetcher {
     std::size_t lines;
   };
 
-  Stretch stretches_[6] = {};
+  Stretch stretches_[7] = {};
   int size_ = 0;
   std::size_t quota_ = 0;
 };

@@ -110,6 +110,7 @@ class Wavefront {
     add(state.fields, problem.layout, work.shot, k, begin, end, RowOf::field_size);
     add(MediumSample::address(problem.medium, 0, 0), problem.layout, problem.medium.per_shot ? work.shot : 0, k, begin,
         end, MediumSample::block_size);
+    add(problem.first_taps, problem.layout, work.shot, k, begin, end, 1);
     if (K::adjoint) add(state.sums, problem.layout, work.shot, k, begin, end, sum_items * K::parts * block);
     if (K::tabulated)
       add(state.poles, problem.layout, work.shot, k, begin, end,

@@ -47,9 +47,7 @@ struct BlockRuns {
     int const end = std::min(first + run, layout.shot);
     for (std::int64_t shared = layout.origin + first; shared < layout.origin + end; ++shared) {
       for (int item = 0; item < items; ++item) {
-#ifndef __clang__
-#pragma GCC ivdep
-#endif
+        UNDERTOW_INDEPENDENT
         for (int lane = 0; lane < Block; ++lane) own(Spot{shared + index * layout.shot, shared, lane}, item);
       }
     }
