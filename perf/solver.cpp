@@ -1,11 +1,10 @@
-#include "perf/solver.hpp"
-
 #include <benchmark/benchmark.h>
 
 #include <cmath>
 #include <numeric>
 #include <random>
 
+#include "perf/benchmarks.hpp"
 #include "propagators/kernels/lookup.hpp"
 #include "propagators/solver/solver.hpp"
 

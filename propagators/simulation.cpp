@@ -65,6 +65,7 @@ class EngineOn final : public Simulation::Engine {
     sources_ = tie(batch.sources, TapRole::add, "sources", ties);
     receivers_ = tie(batch.receivers, TapRole::read, "receivers", ties);
     propagator_.set_taps(ties);
+    if (slab_.is_whole()) propagator_.skip_quiet_cells(ties, batch.steps_for_traces);
     halos_.start(propagator_, ties);
   }
 
@@ -184,7 +185,7 @@ std::size_t Simulation::bytes_per_shot(Device device, Precision precision, Grid 
     int const states = Schedule(grid, Pass::materials).needs_spare() ? 2 : 1;
     std::size_t const state = geometry.state_size(pole_states);
     return (states * state + slab.overhead(state, states)) * sizeof(real) +
-           Geometry::blocks(geometry.layout(), 1) * sizeof(int);
+           granule_index(Schedule::block, Geometry::blocks(geometry.layout(), 1), 0) * sizeof(int);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,10 @@ struct SimulationSetup {
 struct Batch {
   int shots = 1;
   std::vector<Point> sources, receivers;
+
+  /// If given, a promise to take no more steps than this and to read no field. Cells are then left behind once they
+  /// can no longer reach a receiver.
+  std::optional<int> steps_for_traces{};
 };
 
 /// A step updates H and adds the magnetic sources, updates E and adds the electric sources, and then reads the

@@ -149,6 +149,7 @@ class Survey {
   Wiring wire(std::span<Firing const> firings, std::span<LoadedModel const> media) {
     Wiring wiring;
     wiring.batch.shots = static_cast<int>(firings.size());
+    if (options_.pauses.empty()) wiring.batch.steps_for_traces = steps_;
     for (int shot = 0; shot < wiring.batch.shots; ++shot) {
       wire_sources(shot, firings[shot], media[shot], wiring);
       wire_receivers(shot, firings[shot], wiring);

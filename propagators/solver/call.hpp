@@ -71,8 +71,9 @@ class SolverCall {
     pacer_.begin_batch(shots.count, round_up(1 + cells_per_run / (slab_.grid.cells() * shots.count), whole_rounds));
     std::array<Real const*, 2> signals = wavelets_;
     for (Real const*& signal : signals) signal = of_sources(signal, shots);
+    bool const runs_once = forward_.parts() == 1 && backward_.parts() == 0 && slab_.is_whole();
     bool const records = !request_.misfit.traces.empty() || !request_.misfit.tangents.empty();
-    forward_.start(shots, equipment_.sources, signals, records ? &equipment_.receivers : nullptr);
+    forward_.start(shots, equipment_.sources, signals, records ? &equipment_.receivers : nullptr, runs_once);
   }
 
   void step(int steps) {

@@ -74,7 +74,8 @@ template <class Real>
 unsigned arrays_given(Parameters<Real const> const& model, Parameters<Real> const& gradient) {
   unsigned digits = 0;
   auto const add = [&](auto const& of) {
-    for (auto const& array : {of.permittivity, of.conductivity, of.permeability, of.debye_strength, of.wavelets}) {
+    std::array const arrays{of.permittivity, of.conductivity, of.permeability, of.debye_strength, of.wavelets};
+    for (auto const& array : arrays) {
       digits = 3 * digits + (array.empty() ? 0 : array.device() == Device::cpu ? 1 : 2);
     }
   };

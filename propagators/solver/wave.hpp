@@ -73,8 +73,10 @@ class Wave {
   }
 
   /// Begins with the fields at zero. Null signals are silent, and without `outputs` nothing is recorded.
+  /// `runs_once` promises that its state will not be replaced, and that its fields are read only if nothing is
+  /// recorded.
   void start(ShotRange shots, Antennas<Space, Real> const& inputs, std::array<Real const*, 2> const& signals,
-             Antennas<Space, Real> const* outputs) {
+             Antennas<Space, Real> const* outputs, bool runs_once = false) {
     shots_ = shots;
     time_ = 0;
     outputs_ = outputs;
@@ -89,9 +91,10 @@ class Wave {
         inputs.spread(shots, sense_, signals[part], series);
         tie(driven, TapRole::add, series, ties);
       }
-      parts_[part].readings = executor(part).template take<Real>("outputs", read.size() * length_);
+      parts_[part].readings = executor(part).template zeros<Real>("outputs", read.size() * length_);
       if (part == 0) tie(read, TapRole::read, parts_[0].readings, ties);
       propagator.set_taps(ties);
+      if (runs_once) propagator.skip_quiet_cells(ties, outputs != nullptr ? std::optional<int>(length_) : std::nullopt);
       if (part == 1) start_tangent(read);
       parts_[part].halos->start(propagator, ties, {part == 1 ? pending_.data : nullptr, layout(), pending_.items});
     }

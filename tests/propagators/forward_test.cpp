@@ -262,5 +262,83 @@ TEMPLATE_TEST_CASE("a simulation in dispersive materials, with layers of either 
   }
 }
 
+/// A lossy medium of stripes, for grids of any size.
+MaterialMap stripes() {
+  return {1,
+          [](int /*medium*/, Field /*field*/, int i, int /*j*/, std::span<std::uint32_t> ids) {
+            std::ranges::fill(ids, i % 2);
+          },
+          [](Field /*field*/, std::uint32_t id) {
+            return Material{0.999, 0.2 + 0.05 * id, {}};
+          }};
+}
+
+TEST_CASE("skipping quiet cells changes no trace", "[forward]") {
+  auto const [scheme, shape] = GENERATE(std::pair{Scheme::tm, Shape{{420, 1, 700}, 6, 3, 150}},
+                                        std::pair{Scheme::em3d, Shape{{90, 100, 150}, 4, 3, 41}});
+  int const order = GENERATE(2, 4);
+  if (!is_built(scheme, order, Precision::float32)) return;
+  Random random;
+  Grid const grid = random_grid(scheme, order, shape, random);
+  Batch batch{shape.shots, {}, {}};
+  for (int shot = 0; shot < shape.shots; ++shot) {
+    auto const near_source = [&](int distance) {
+      return Cell{shot * 30 + 2 + distance, grid.axes[1].cells / 2, shot * 55 + 3 + distance};
+    };
+    batch.sources.push_back({shot, shot == 1 ? Field::h0 : Field::e1, near_source(0)});
+    for (Field const field : {Field::e1, Field::h2}) batch.receivers.push_back({shot, field, near_source(4 + shot)});
+  }
+  Array<double> const amounts = random.array<double>(shape.steps * batch.sources.size());
+
+  for (Device const device : devices()) {
+    INFO(describe(grid, shape) << " on " << name(device));
+    Simulation simulation({device, Precision::float32, grid, stripes()});
+    auto const run = [&, steps = shape.steps](Batch const& which) {
+      std::vector<double> traces(steps * batch.receivers.size());
+      simulation.start(which);
+      // In two calls, so that the second must go on from the time of the first.
+      std::size_t const first = 10, sources = batch.sources.size(), receivers = batch.receivers.size();
+      simulation.advance(first, std::span(amounts).first(first * sources), std::span(traces).first(first * receivers));
+      simulation.advance(steps - first, std::span(amounts).subspan(first * sources),
+                         std::span(traces).subspan(first * receivers));
+      return std::pair{traces, simulation.field(0, Field::e1)};
+    };
+    setenv("UNDERTOW_EVERY_CELL", "1", 1);
+    auto const everywhere = run(batch);
+    unsetenv("UNDERTOW_EVERY_CELL");
+    CHECK(std::ranges::none_of(std::span(everywhere.first).last(batch.receivers.size()),
+                               [](double x) { return x == 0; }));
+    CHECK((run(batch) == everywhere));
+
+    Batch for_traces = batch;
+    for_traces.steps_for_traces = shape.steps;
+    auto const left_behind = run(for_traces);
+    CHECK((left_behind.first == everywhere.first));
+    if (device == Device::cpu) CHECK((left_behind.second != everywhere.second));
+  }
+}
+
+// Hidden, since it needs 30 GB on a CPU and 60 on a GPU.
+TEST_CASE("a grid of more than 2^31 cells has the traces of a small one", "[.large]") {
+  Scheme const scheme = GENERATE(Scheme::tm, Scheme::em3d);
+  bool const is_3d = scheme == Scheme::em3d;
+  auto const traces_in = [&](Device device, int cells) {
+    Grid const grid{scheme, 2, {Axis{cells, 1, {}, {}}, Axis{is_3d ? cells : 1, 1, {}, {}}, Axis{cells, 1, {}, {}}}};
+    Cell const source{cells - 6, is_3d ? cells - 5 : 0, cells - 7}, receiver{cells - 2, source[1], cells - 3};
+    Simulation simulation({device, Precision::float32, grid, stripes()});
+    simulation.start({1, {{0, Field::e1, source}}, {{0, Field::e1, receiver}}});
+    std::vector<double> traces(20);
+    simulation.advance(20, std::vector<double>(20, 1), traces);
+    return traces;
+  };
+  setenv("UNDERTOW_EVERY_CELL", "1", 1);
+  for (Device const device : devices()) {
+    INFO(name(scheme) << " on " << name(device));
+    // In 3D it is the fields' array that has more than 2^31 numbers.
+    CHECK(distance(traces_in(device, is_3d ? 720 : 46400), traces_in(device, 64)) < rounding<float>);
+  }
+  unsetenv("UNDERTOW_EVERY_CELL");
+}
+
 }  // namespace
 }  // namespace undertow::test
