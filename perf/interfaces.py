@@ -158,7 +158,8 @@ def main() -> None:
     parser.add_argument("--build", type=pathlib.Path, default="build", help="with the benchmarks")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     arguments = parser.parse_args()
-    os.environ["OMP_NUM_THREADS"] = "1"
+    # The C symbols hand back the fields, so they can skip no quiet cell.
+    os.environ.update(OMP_NUM_THREADS="1", UNDERTOW_EVERY_CELL="1")
     torch.set_num_threads(1)
     undertow.start(threads=1)
     ways = ["C++", "C", "Python", "PyTorch", "command line"]

@@ -180,22 +180,20 @@ std::vector<Material> look_up_materials(std::vector<Run> const& runs, std::vecto
   return materials;
 }
 
-bool is_real(Pole const& pole) { return pole.weight.imag() == 0 && pole.decay.imag() == 0 && pole.gain.imag() == 0; }
-
 /// Writes one lane of the coefficients of a component's poles.
 template <class Real>
 void write_poles(std::vector<Pole> const& poles, int real_poles, int block, Real* lane) {
   int next_real = 0;
   int next_complex = real_poles;
   for (Pole const& pole : poles) {
-    int& state = is_real(pole) ? next_real : next_complex;
+    int& state = pole.is_real() ? next_real : next_complex;
     int item = 3 * state;
     for (auto const& coefficient : {pole.weight, pole.decay, pole.gain}) {
       lane[item * block] = coefficient.real();
-      if (!is_real(pole)) lane[(item + 3) * block] = coefficient.imag();
+      if (!pole.is_real()) lane[(item + 3) * block] = coefficient.imag();
       ++item;
     }
-    state += is_real(pole) ? 1 : 2;
+    state += pole.is_real() ? 1 : 2;
   }
 }
 
@@ -218,7 +216,7 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
 
   MaterialTable table{found.take_index()};
   for (Material const& material : materials) {
-    int const real = std::ranges::count_if(material.poles, is_real);
+    int const real = std::ranges::count_if(material.poles, &Pole::is_real);
     table.real_poles = std::max(table.real_poles, real);
     table.complex_poles = std::max(table.complex_poles, static_cast<int>(material.poles.size()) - real);
   }

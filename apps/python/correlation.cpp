@@ -81,10 +81,10 @@ void search_into(Tensor<Real const> const& image, Tensor<Real const> const& temp
               values.size() == image.size() * (winners ? 1 : templates.shape(0)) &&
               (!winners || (device_of(*winners, "the winners") == device && winners->size() == image.size())),
           "the templates and the results do not go with the image");
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  void* const handle = reinterpret_cast<void*>(stream);  // NOLINT(performance-no-int-to-ptr)
   search<Real>(spec, convolve,
-               {device, reinterpret_cast<void*>(stream), image.data(), templates.data(), templates.shape(0),
-                values.data(), winners ? winners->data() : nullptr});
+               {device, handle, image.data(), templates.data(), templates.shape(0), values.data(),
+                winners ? winners->data() : nullptr});
 }
 
 template <class Real>

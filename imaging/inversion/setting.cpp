@@ -155,7 +155,7 @@ Setting::Setting(Model const& built, Ranks const& sharing)
   free.resize(held.size());
   auto const inside = interior(grid);
   lattice.own().for_each([&](Cell const& cell) {
-    free[lattice.own_offset(cell)] = !held[lattice.own_offset(cell)] && inside.contains(lattice.engine_cell(cell));
+    free[lattice.own_offset(cell)] = !held[lattice.own_offset(cell)] && contains(inside, lattice.engine_cell(cell));
   });
   require(slabs.any(std::ranges::count(free, true) > 0), plan.origin,
           ": no cell is free to change; air and the PML stay as they are, so the job's shapes must lay a ground");

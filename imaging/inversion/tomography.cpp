@@ -96,7 +96,7 @@ class TraveltimeObjective final : public Objective {
 
 void extend_into_layers(std::vector<double>& permittivity, Setting const& setting) {
   scene::Lattice const& lattice = setting.lattice;
-  CellRange const inside = interior(setting.grid);
+  auto const inside = interior(setting.grid);
   lattice.domain().for_each([&](Cell const& cell) {
     Cell nearest = lattice.engine_cell(cell);
     for (int axis = 0; axis < 3; ++axis)

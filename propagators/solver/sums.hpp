@@ -68,7 +68,7 @@ struct GatherGradient {
   Blocked<Real, Block> background_sums;  ///< in a Hessian product, where the harmonic mean has a curvature
   Properties<Real> gradient;
   Real* illumination;
-  CellRange known;  ///< the other cells get zero
+  Box known;  ///< the other cells get zero
   double sampling;
 
   KOKKOS_FUNCTION void operator()(Place const& at, int /*item*/) const {
@@ -87,7 +87,7 @@ struct GatherGradient {
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION bool is_known(Place const& at) const { return known.contains({at.k, at.y, at.x}); }
+  [[nodiscard]] KOKKOS_FUNCTION bool is_known(Place const& at) const { return contains(known, {at.k, at.y, at.x}); }
 
   /// Calls body(place, neighbours) where a field touches the cell.
   template <class Body>

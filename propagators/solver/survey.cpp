@@ -15,8 +15,8 @@ int Survey::shots() const {
   return 1 + std::max(sources.empty() ? 0 : sources.back().shot, receivers.empty() ? 0 : receivers.back().shot);
 }
 
-CellRange interior(Grid const& grid) {
-  CellRange range;
+Box interior(Grid const& grid) {
+  Box range;
   for (int axis = 0; axis < 3; ++axis) {
     Layers const &electric = grid.axes[axis].electric, &magnetic = grid.axes[axis].magnetic;
     range.low[axis] = std::max(electric.low.size(), magnetic.low.size());

@@ -32,20 +32,14 @@ struct Survey {
   [[nodiscard]] int shots() const;
 };
 
-/// Cells [low, high) along each axis.
-struct CellRange {
-  Cell low{}, high{};
+using CellRange = Box;
 
-  [[nodiscard]] constexpr bool contains(Cell const& cell) const {
-    for (int axis = 0; axis < 3; ++axis) {
-      if (cell[axis] < low[axis] || cell[axis] >= high[axis]) return false;
-    }
-    return true;
-  }
-};
+constexpr bool contains(Box const& box, Cell const& cell) {
+  return overlap(box, {cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}});
+}
 
 /// The cells that have no edge and no face in an absorbing layer.
-CellRange interior(Grid const& grid);
+Box interior(Grid const& grid);
 
 /// Whether a component lies in the grid, and in none of its absorbing layers.
 bool is_clear(Grid const& grid, Coupling const& coupling);

@@ -123,14 +123,14 @@ TEST_CASE("Without the layers, the gradient is the same in the interior and zero
   Case const problem(Scheme::em3d, 2);
   Arrays<double> expected = differentiate(problem, Device::cpu, {}).result;
   auto const& axes = problem.survey.grid.axes;
-  CellRange const range = interior(problem.survey.grid);
+  Box const range = interior(problem.survey.grid);
   CHECK(range.low == Cell{3, 3, 3});
   CHECK(range.high == Cell{10, 8, 16});
   for (int kind = 0; kind < kind_count - 1; ++kind) {
     for (int i = 0; i < std::ssize(expected[kind]); ++i) {
       Cell const cell{i / axes[2].cells / axes[1].cells % axes[0].cells, i / axes[2].cells % axes[1].cells,
                       i % axes[2].cells};
-      if (!range.contains(cell)) expected[kind][i] = 0;
+      if (!contains(range, cell)) expected[kind][i] = 0;
     }
   }
   CHECK(differentiate(problem, Device::cpu, {.gradient_in_layers = false}).result == expected);

@@ -109,7 +109,7 @@ struct Case {
   /// It mixes all components, with weights that make E and H count alike.
   Antenna antenna(int shot, bool plain) {
     Antenna made{shot, {}};
-    CellRange const range = interior(survey.grid);
+    Box const range = interior(survey.grid);
     for (Field const field : fields_of(survey.grid.scheme)) {
       if (plain && !is_electric(field)) continue;
       Cell cell{};
