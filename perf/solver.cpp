@@ -34,7 +34,7 @@ Survey survey_of(Size const& size) {
   for (int axis = 0; axis < 3; ++axis) survey.grid.axes[axis] = {size.cells[axis], 0.02, {}, {}};
   survey.time_step = stability_limit(survey.grid, 3.9);
   add_absorbing_layers(survey.grid, survey.time_step, layer, 6);
-  CellRange const inside = interior(survey.grid);
+  Box const inside = interior(survey.grid);
   std::minstd_rand random;
   auto const antenna = [&](int shot) {
     Cell cell{};

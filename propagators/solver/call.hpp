@@ -219,7 +219,7 @@ class SolverCall {
     std::array<Real*, results.size()> rooms{};
     for (std::size_t i = 0; i < results.size(); ++i)
       rooms[i] = staging_.room_for_cells("result_" + std::to_string(i), results[i]);
-    CellRange const known = imaging.in_layers ? CellRange{{}, equipment_.geometry.box().high} : interior(slab_.grid);
+    Box const known = imaging.in_layers ? equipment_.geometry.box() : interior(slab_.grid);
     for_each_cell<block>(executor_, "solver::gather", 1, equipment_.geometry.box(), 1,
                          GatherGradient<Real, block>{ground_,
                                                      imaging.items,

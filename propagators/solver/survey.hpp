@@ -32,8 +32,6 @@ struct Survey {
   [[nodiscard]] int shots() const;
 };
 
-using CellRange = Box;
-
 constexpr bool contains(Box const& box, Cell const& cell) {
   return overlap(box, {cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}});
 }
