@@ -65,17 +65,23 @@ class Workspace {
   std::optional<typename Memory::execution_space> beside_;
 };
 
-/// Copies between any two memories, in the order of the space's work, and waits for it.
+/// Copies between any two memories, in the order of the space's work.
 template <class ToMemory, class FromMemory, class Space>
-void copy_bytes(Space const& space, void* to, void const* from, std::size_t bytes) {
+void begin_copy(Space const& space, void* to, void const* from, std::size_t bytes) {
   if (bytes == 0) return;
   if constexpr (is_gpu<Space>) {
     Kokkos::deep_copy(space, Span<char, ToMemory>(static_cast<char*>(to), bytes),
                       Span<char const, FromMemory>(static_cast<char const*>(from), bytes));
-    space.fence();
   } else {
     std::memcpy(to, from, bytes);
   }
+}
+
+/// The same, and waits for it.
+template <class ToMemory, class FromMemory, class Space>
+void copy_bytes(Space const& space, void* to, void const* from, std::size_t bytes) {
+  begin_copy<ToMemory, FromMemory>(space, to, from, bytes);
+  if (is_gpu<Space> && bytes > 0) space.fence();
 }
 
 }  // namespace undertow

@@ -34,21 +34,21 @@ void check(Grid const& grid) {
   }
 }
 
-Layer layer_of(Axis const& axis, int radius, int granule) {
+Layer layer_of(Axis const& axis, int beyond, int granule) {
   auto const low = static_cast<int>(std::max(axis.electric.low.size(), axis.magnetic.low.size()));
   auto const high = static_cast<int>(std::max(axis.electric.high.size(), axis.magnetic.high.size()));
   int const end = round_up(axis.cells, granule);
-  Layer const layer{low == 0 ? 0 : round_up(low + radius, granule),
-                    high == 0 ? end : std::max(axis.cells - high - radius, 0) / granule * granule};
+  Layer const layer{low == 0 ? 0 : round_up(low + beyond, granule),
+                    high == 0 ? end : std::max(axis.cells - high - beyond, 0) / granule * granule};
   return layer.low_end < layer.high_begin ? layer : Layer{end, end};
 }
 
 }  // namespace
 
-Geometry::Geometry(Grid grid, int block) : grid_(std::move(grid)), block_(block) {
+Geometry::Geometry(Grid grid, int block, bool adjoint) : grid_(std::move(grid)), block_(block) {
   check(grid_);
   for (int axis = 0; axis < 3; ++axis)
-    layers_[axis] = layer_of(grid_.axes[axis], grid_.order / 2, axis == 2 ? granule() : 1);
+    layers_[axis] = layer_of(grid_.axes[axis], adjoint ? grid_.order / 2 : 0, axis == 2 ? granule() : 1);
 }
 
 Box Geometry::box() const { return {{}, {grid_.axes[0].cells, grid_.axes[1].cells, grid_.axes[2].cells}}; }

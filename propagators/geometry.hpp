@@ -13,7 +13,7 @@ namespace undertow {
 class Geometry {
  public:
   /// `block` cells of a row lie together.
-  Geometry(Grid grid, int block);
+  Geometry(Grid grid, int block, bool adjoint = false);
 
   [[nodiscard]] Grid const& grid() const { return grid_; }
   [[nodiscard]] int block() const { return block_; }

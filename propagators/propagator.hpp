@@ -31,7 +31,7 @@ class Propagator {
   using Array = Blocked<Real, block>;
 
   Propagator(Executor<Space> executor, Grid const& grid, Pass pass)
-      : executor_(std::move(executor)), geometry_(grid, block), pass_(pass), schedule_(grid, pass) {
+      : executor_(std::move(executor)), geometry_(grid, block, is_adjoint(pass)), pass_(pass), schedule_(grid, pass) {
     problem_.has_second_filters = grid.has_second_filters();
     require(!problem_.has_second_filters || pass == Pass::materials, "derivatives need a CPML of first order");
     problem_.layout = geometry_.layout();

@@ -85,32 +85,38 @@ class SnapshotStore {
     }
   }
 
-  /// Notes are small records of the host's, kept at `offset` in some slots of one array. `notes` is [slots][...].
+  /// Notes are small records, kept at `offset` in some slots of one array. `notes` is [slots][each], on the device.
+  template <class T>
+  void write_notes(int array, int first, int slots, std::size_t offset, T const* notes, std::size_t each) {
+    std::size_t const bytes = each * sizeof(T);
+    if (!files_[array]) return copy_notes(in_memory(array, first) + offset, slot_bytes_, notes, bytes, slots, bytes);
+    std::vector<T> const on_host = executor_.download(notes, slots * each);
+    for (int i = 0; i < slots; ++i)
+      files_[array]->write((first + i) * slot_bytes_ + offset, on_host.data() + i * each, bytes);
+  }
+
+  template <class T>
+  void read_notes(int array, int first, int slots, std::size_t offset, T* notes, std::size_t each) {
+    std::size_t const bytes = each * sizeof(T);
+    if (!files_[array]) return copy_notes(notes, bytes, in_memory(array, first) + offset, slot_bytes_, slots, bytes);
+    std::vector<T> on_host(slots * each);
+    for (int i = 0; i < slots; ++i)
+      files_[array]->read((first + i) * slot_bytes_ + offset, on_host.data() + i * each, bytes);
+    executor_.upload(notes, on_host.data(), on_host.size());
+  }
+
+  /// The same for notes on the host.
   template <class T>
   void write_notes(int array, int first, int slots, std::size_t offset, std::vector<T> const& notes) {
-    if (notes.empty()) return;
-    std::size_t const each = notes.size() / slots;
-    if (files_[array]) {
-      for (int i = 0; i < slots; ++i)
-        files_[array]->write((first + i) * slot_bytes_ + offset, &notes[i * each], each * sizeof(T));
-    } else {
-      copy_notes(in_memory(array, first) + offset, slot_bytes_, executor_.copy_of("notes", notes), each * sizeof(T),
-                 slots, each * sizeof(T));
-    }
+    write_notes(array, first, slots, offset, executor_.copy_of("notes", notes), notes.size() / std::max(slots, 1));
+    executor_.space.fence();
   }
 
   template <class T>
   std::vector<T> read_notes(int array, int first, int slots, std::size_t offset, std::size_t each) {
-    std::vector<T> notes(each * slots);
-    if (notes.empty()) return notes;
-    if (files_[array]) {
-      for (int i = 0; i < slots; ++i)
-        files_[array]->read((first + i) * slot_bytes_ + offset, &notes[i * each], each * sizeof(T));
-      return notes;
-    }
-    T* const gathered = executor_.template take<T>("notes", notes.size());
-    copy_notes(gathered, each * sizeof(T), in_memory(array, first) + offset, slot_bytes_, slots, each * sizeof(T));
-    return executor_.download(gathered, notes.size());
+    T* const notes = executor_.template take<T>("notes", slots * each);
+    read_notes(array, first, slots, offset, notes, each);
+    return executor_.download(notes, slots * each);
   }
 
  private:
@@ -206,7 +212,6 @@ class SnapshotStore {
     executor_.for_each("copy_notes", slots * bytes / 4,
                        CopyNotes{static_cast<std::uint32_t*>(to), static_cast<std::uint32_t const*>(from), to_pitch / 4,
                                  from_pitch / 4, bytes / 4});
-    executor_.space.fence();
   }
 
   Executor<Space> executor_;

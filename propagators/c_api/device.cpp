@@ -41,6 +41,7 @@ struct Engine {
   Runtime runtime{0, gpu};
   Workspace<CpuSpace::memory_space> cpu_arrays = {};
   Workspace<Kokkos::DefaultExecutionSpace::memory_space> gpu_arrays = {};
+  Workspace<StagingMemory<Kokkos::DefaultExecutionSpace>::type> pinned = {};
 
   template <class Space>
   auto& workspace() {
@@ -89,8 +90,16 @@ void show_gradients(Executor<Space> const& executor, Call const& call, Run<Real>
 
 template <class Real, class Space>
 void propagate(Executor<Space> const& executor, Call const& call) {
-  Run<Real> run = translate<Real>(call, [&](void* host, void const* device, std::size_t bytes) {
-    copy_bytes<Kokkos::HostSpace, typename Space::memory_space>(executor.space, host, device, bytes);
+  Run<Real> run = translate<Real>(call, [&](void* host, std::span<void const* const> arrays, std::size_t bytes) {
+    // Through pinned memory, so that all copies share one wait.
+    using Staging = typename StagingMemory<Space>::type;
+    auto* const staged =
+        is_gpu<Space> ? engine->pinned.take("arguments", arrays.size() * bytes) : static_cast<unsigned char*>(host);
+    for (std::size_t i = 0; i < arrays.size(); ++i) {
+      begin_copy<Staging, typename Space::memory_space>(executor.space, staged + i * bytes, arrays[i], bytes);
+    }
+    executor.space.fence();
+    if (staged != host) std::memcpy(host, staged, arrays.size() * bytes);
   });
   if (run.shots == 0) return;
   run.gradients.overwrite = call.integer("zero_grad_on_entry") != 0;

@@ -95,9 +95,12 @@ class Translator {
   }
 
   template <class T>
-  [[nodiscard]] std::vector<T> fetch(std::string const& name, std::size_t size) const {
-    std::vector<T> values(size);
-    if (size > 0) download_(values.data(), required<T>(name), size * sizeof(T));
+  [[nodiscard]] std::vector<T> fetch(std::vector<std::string> const& names, std::size_t size) const {
+    if (size == 0) return {};
+    std::vector<void const*> arrays(names.size());
+    std::ranges::transform(names, arrays.begin(), [&](std::string const& name) { return required<T>(name); });
+    std::vector<T> values(names.size() * size);
+    download_(values.data(), arrays, size * sizeof(T));
     return values;
   }
 
@@ -122,11 +125,12 @@ class Translator {
     Axis& axis = run_.grid.axes[index];
     axis.cells = cells;
     axis.spacing = 1 / inverse_spacing;
+    std::string const half = letter + 'h';
+    auto const profiles =
+        fetch<Real>({'a' + letter, 'b' + letter, 'k' + letter, 'a' + half, 'b' + half, 'k' + half}, cells);
     for (bool const electric : {true, false}) {
-      std::string const suffix = letter + (electric ? "" : "h");
-      auto const a = fetch<Real>("a" + suffix, cells);
-      auto const b = fetch<Real>("b" + suffix, cells);
-      auto const kappa = fetch<Real>("k" + suffix, cells);
+      Real const* const a = profiles.data() + (electric ? 0 : std::ptrdiff_t{3} * cells);
+      Real const *const b = a + cells, *const kappa = b + cells;
       auto const filter = [&](int i) {
         if (!electric && i == end - 1) return Absorber{0, 0, 0};  // the H terms end a plane early
         return i >= halo && i < end ? Absorber{a[i], b[i], 1. / kappa[i]} : Absorber{};
@@ -224,7 +228,7 @@ class Translator {
     int const per_shot = count(call_, "n_" + kind + "s_per_shot", 0, std::numeric_limits<int>::max() / run_.shots);
     auto const field = static_cast<Field>(call_.scheme == Scheme::tm ? 1 : 2 - count(call_, kind + "_component", 0, 2));
     Box const& active = run_.model.active;
-    for (std::int64_t const index : fetch<std::int64_t>(kind + "s_i", std::size_t{1} * run_.shots * per_shot)) {
+    for (std::int64_t const index : fetch<std::int64_t>({kind + "s_i"}, std::size_t{1} * run_.shots * per_shot)) {
       int const shot = static_cast<int>(traces.points.size() / per_shot);
       Point& point = traces.points.emplace_back(Point{index < 0 ? -1 : shot, field, {}});
       if (index < 0) continue;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "propagators/c_api/call.hpp"
@@ -10,8 +11,8 @@
 
 namespace undertow::c_api {
 
-/// Copies bytes from the call's device to the host.
-using Download = std::function<void(void* host, void const* device, std::size_t bytes)>;
+/// Copies arrays of equal size from the call's device to the host, one after the other.
+using Download = std::function<void(void* host, std::span<void const* const> arrays, std::size_t bytes_each)>;
 
 /// Fails for arguments that make no sense, and for combinations that this build lacks.
 template <class Real>

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <algorithm>
 #include <string>
 
 #include "propagators/kernels/in_place.hpp"
@@ -20,12 +19,15 @@ struct TeamOfWarps {
   [[nodiscard]] __device__ int team_rank() const { return team.team_rank(); }
   __device__ void team_barrier() const { team.team_barrier(); }
 
+  /// Zero beyond the warp.
   template <int Distance, class Number>
   [[nodiscard]] __device__ Number from_neighbour(Number number) const {
+    bool const exists = static_cast<unsigned>(team_rank()) % gpu_block + Distance < gpu_block;
     unroll<parts_of<Number>>([&](auto i) {
       for (auto& cell : part<i()>(number).lane) {
         cell =
             Distance > 0 ? Kokkos::shfl_down(cell, Distance, gpu_block) : Kokkos::shfl_up(cell, -Distance, gpu_block);
+        if (!exists) cell = 0;
       }
     });
     return number;
@@ -59,25 +61,30 @@ struct HalfStepKernel {
   static constexpr int resident_teams = 512 / threads;
 
   Problem<Real> problem;
-  int index, first_shot, shots;
+  int index;
   Step step = problem.step(index);
-  unsigned columns = ceil_div(problem.cells[2], gpu_block), bands = ceil_div(problem.cells[1], rows);
-  unsigned teams = shots * columns * bands * ceil_div(problem.cells[0], planes);
+  unsigned packs = packs_in_row(problem.cells[2]), bands = ceil_div(problem.cells[1], rows);
+  unsigned teams = ceil_div(packs * bands * problem.shots * ceil_div(problem.cells[0], planes), unsigned{per_block});
+
+  /// Whole blocks, unless that would leave many threads idle. A team then goes on into the next band of rows.
+  static unsigned packs_in_row(int cells) {
+    int const padded = round_up(cells, gpu_block);
+    return (5 * (padded - cells) < padded ? padded : round_up(cells, sector_cells)) / lanes;
+  }
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     unsigned const thread = team.team_rank();
     // E goes through the grid backwards, so that each pass begins with the cells that the last left in cache.
-    unsigned rank = Electric ? teams - 1 - team.league_rank() : team.league_rank();
-    int const column = take_digit(rank, columns);
+    unsigned rank = (Electric ? teams - 1 - team.league_rank() : team.league_rank()) * per_block + thread % per_block;
+    int const x = take_digit(rank, packs) * lanes;
     int const y = (rows == 1 ? 0 : take_digit(rank, bands) * rows) + thread / per_block % rows;
-    int const shot = first_shot + take_digit<unsigned>(rank, shots);
+    int const shot = take_digit<unsigned>(rank, problem.shots);
     int const k = rank * planes + thread / per_block / rows;
-    int const lane = thread % per_block * lanes, x = column * gpu_block + lane;
     if (!overlap({{k, y, x}, {k + 1, y + 1, x + lanes}}, problem.stirred(shot, index, 1, K::lag))) return;
 #ifdef __CUDA_ARCH__
     Row<K, gpu_block> const row(problem, shot, k, y, step);
-    InPlace<K, lanes, gpu_block, Electric, false> site{problem, row, column, lane};
+    InPlace<K, lanes, gpu_block, Electric, false> site{problem, row, x / gpu_block, x % gpu_block};
     site.prefetch();
     site.advance();
 #endif
@@ -97,19 +104,18 @@ void launch_teams(Kokkos::Cuda const& space, std::string const& label, Kernel co
 inline GpuLimits limits_of(Kokkos::Cuda const& space) {
   cudaDeviceProp const& device = space.cuda_device_prop();
   return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerBlock),
-          static_cast<int>(device.sharedMemPerMultiprocessor), device.l2CacheSize};
+          static_cast<int>(device.sharedMemPerMultiprocessor)};
 }
 
 /// In a long run, half of the shots go to a second stream. Its teams fill the gaps between the launches of the first.
-template <TeamShape Shape>
 class StartTeams {
  public:
   StartTeams(Kokkos::Cuda const& space, Kokkos::Cuda const& beside, int steps)
       : spaces_{&space, &beside}, steps_(steps) {}
 
-  template <class K, class Real>
-  void operator()(K /*variant*/, TeamLaunch<Real> launch) {
-    using Schedule = TeamSchedule<K, Shape>;
+  template <class Schedule, class Real>
+  void operator()(std::type_identity<Schedule> /*schedule*/, TeamLaunch<Real> launch) {
+    using K = typename Schedule::Variant;
     static std::string const label = kernel_label(K::scheme, K::pass, has_axis(K::scheme, 1) ? "march" : "tile");
     int const shots = launch.problem.shots, each = launch.plan.teams_per_shot();
     if (launch.first == 0 && shots > 1 && steps_ >= 4 * launch.count && shots * each > limits_of(*spaces_[0]).units) {
@@ -119,9 +125,9 @@ class StartTeams {
     for (int stream = 0; stream < streams_; ++stream) {
       launch.first_shot = shots * stream / streams_;
       launch.shots = shots * (stream + 1) / streams_ - launch.first_shot;
-      launch_teams<Shape.threads, 1>(*spaces_[stream], label, TeamKernel<Schedule>{launch}, launch.shots * each,
-                                     launch.plan.threads,
-                                     launch.plan.scratch_bytes + alignof(typename Schedule::Scratch));
+      launch_teams<Schedule::most_threads, 1>(*spaces_[stream], label, TeamKernel<Schedule>{launch},
+                                              launch.shots * each, launch.plan.threads,
+                                              launch.plan.scratch_bytes + alignof(typename Schedule::Scratch));
     }
   }
 
@@ -135,10 +141,10 @@ class StartTeams {
 };
 
 template <class K, bool Electric, class Real>
-void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, int index, int first_shot, int shots) {
+void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, int index) {
   using Kernel = HalfStepKernel<K, Electric>;
   static std::string const label = kernel_label(K::scheme, K::pass, Electric ? "ampere" : "faraday");
-  Kernel const kernel{problem, index, first_shot, shots};
+  Kernel const kernel{problem, index};
   launch_teams<Kernel::threads, Kernel::resident_teams>(space, label, kernel, kernel.teams, Kernel::threads);
 }
 
@@ -147,22 +153,13 @@ void advance_on_gpu(Kokkos::Cuda const& space, [[maybe_unused]] Kokkos::Cuda con
                     State<Real>& spare, int steps, bool prefers_teams) {
   int done = 0;
   if constexpr (Shape.threads > 0) {
-    StartTeams<Shape> start(space, beside, steps);
+    StartTeams start(space, beside, steps);
     done = advance_in_teams<K, Shape>(problem, spare, steps, limits_of(space), prefers_teams, start);
     start.finish();
   }
-  double const cell_bytes = 1. * problem.cells[0] * problem.cells[1] * problem.cells[2] * sizeof(Real);
-  int const items = (field_count(K::scheme) + (K::adjoint ? sum_items : 0)) * K::parts;
-  int const together = steps - done < 4
-                           ? problem.shots
-                           : shots_in_cache(problem.shots, cell_bytes * items,
-                                            cell_bytes * cell_medium_items(K::medium_parts), limits_of(space));
-  for (int first = 0; first < problem.shots; first += together) {
-    int const shots = std::min(together, problem.shots - first);
-    for (int index = done; index < steps; ++index) {
-      half_step_on_gpu<K, false>(space, problem, index, first, shots);
-      half_step_on_gpu<K, true>(space, problem, index, first, shots);
-    }
+  for (; done < steps; ++done) {
+    half_step_on_gpu<K, false>(space, problem, done);
+    half_step_on_gpu<K, true>(space, problem, done);
   }
 }
 

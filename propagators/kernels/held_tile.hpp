@@ -57,14 +57,7 @@ class HeldTile {
   /// What finds no room on chip waits in the thread's own memory, which is cached.
   struct Stowed {
     Memories memories[2];
-    Number poles[patches][K::tabulated ? most_held_pole_states : 1];
-  };
-
-  struct StowedPoles {
-    Number* states;
-
-    [[nodiscard]] UNDERTOW_INLINE Number get(int state) const { return states[state]; }
-    UNDERTOW_INLINE void set(int state, Number const& number) const { states[state] = number; }
+    Number poles[patches][K::tabulated && !K::one_pole ? most_held_pole_states : 1];
   };
 
   /// The field that the half step differentiates along an axis.
@@ -108,12 +101,12 @@ class HeldTile {
       held.template memory<F, Axis>(index) = value;
     }
 
-    [[nodiscard]] UNDERTOW_INLINE bool has_poles() const { return this->problem.medium.pole_states() > 0; }
+    [[nodiscard]] UNDERTOW_INLINE bool has_poles() const { return pole_states<K>(this->problem.medium) > 0; }
 
     template <Field F>
-    [[nodiscard]] UNDERTOW_INLINE StowedPoles poles() const {
+    [[nodiscard]] UNDERTOW_INLINE PoleStates<Number> poles() const {
       constexpr int component = field_index(scheme, F);
-      return {held.stowed_.poles[index] + component * this->problem.medium.pole_states()};
+      return {held.poles(index) + component * pole_states<K>(this->problem.medium)};
     }
 
     template <Field F, int Item>
@@ -194,8 +187,26 @@ class HeldTile {
     return memories_[Axis / 2]->patch[index][item];
   }
 
-  [[nodiscard]] UNDERTOW_INLINE int pole_states() const {
-    return K::tabulated ? electric_count(scheme) * launch_.problem.medium.pole_states() : 0;
+  [[nodiscard]] UNDERTOW_INLINE int pole_items() const {
+    return K::tabulated ? electric_count(scheme) * pole_states<K>(launch_.problem.medium) : 0;
+  }
+
+  [[nodiscard]] UNDERTOW_INLINE Number* poles(int index) {
+    if constexpr (K::one_pole) {
+      return one_pole_[index];
+    } else {
+      return stowed_.poles[index];
+    }
+  }
+
+  template <class Body>
+  UNDERTOW_INLINE void each_pole_item(Body const& body) const {
+    if constexpr (K::one_pole) {
+      unroll<electric_count(scheme)>(body);
+    } else {
+      UNDERTOW_ROLLED
+      for (int item = 0; item < pole_items(); ++item) body(item);
+    }
   }
 
   /// Reads an item of all patches before it stows any, so that the reads are under way together.
@@ -216,12 +227,11 @@ class HeldTile {
           [&](int i, int item) { return patch(i).template memories<axis, Real const>(state.memories[axis]).get(item); },
           [&](int i) { return memories_[axis / 2]->patch[i]; });
     });
-    UNDERTOW_ROLLED
-    for (int item = 0; item < pole_states(); ++item) {
+    each_pole_item([&](int item) {
       stow<1>([&](int i,
-                  int /*first*/) { return patch(i).template cells<Real const>(state.poles, pole_states()).get(item); },
-              [&](int i) { return stowed_.poles[i] + item; });
-    }
+                  int /*first*/) { return patch(i).template cells<Real const>(state.poles, pole_items()).get(item); },
+              [&](int i) { return poles(i) + item; });
+    });
     int first_taps[height];
     unroll<patches>([&](int i) {
       Place const place = patch(i);
@@ -259,14 +269,13 @@ class HeldTile {
       memories.template set<memories_per_axis(scheme)>(0, mask,
                                                        [&](int item) { return memories_[side]->patch[i][item]; });
     });
-    UNDERTOW_ROLLED
-    for (int item = 0; item < pole_states(); ++item) {
+    each_pole_item([&](int item) {
       unroll<patches>([&](int i) {
-        patch(i).cells(next.poles, pole_states()).template set<1>(item, rows_of(owned_, i), [&](int /*first*/) {
-          return stowed_.poles[i][item];
+        patch(i).cells(next.poles, pole_items()).template set<1>(item, rows_of(owned_, i), [&](int /*first*/) {
+          return poles(i)[item];
         });
       });
-    }
+    });
   }
 
   [[nodiscard]] UNDERTOW_INLINE bool has_sums() const { return K::adjoint && launch_.problem.snapshots.active; }
@@ -342,8 +351,9 @@ class HeldTile {
   UNDERTOW_INLINE void advance(Team const& team, Step const& step) {
     using Here = Site<Electric>;
     Place const place = patch(Index);
+    auto const sample = K::tabulated ? media_[Index].template of<Electric>() : Here::MediumSample::take(place);
     Here site{
-        {place, step, K::tabulated ? media_[Index].template of<Electric>() : Here::MediumSample::take(place)},
+        {place, step, sample, sample.materials(place)},
         *this,
         Index,
         {seen<0, Electric>(Index), [&](auto i) { return this->template seen_row<Electric, Index * rows + i()>(); }},
@@ -361,7 +371,7 @@ class HeldTile {
   Memories* memories_[2] = {};  ///< along axes 0 and 2
   Stowed& stowed_;
   unsigned owned_ = 0, tapped_ = 0, layered_[2] = {};  ///< a bit for each row
-  Number fields_[patches][fields];
+  Number fields_[patches][fields], one_pole_[patches][electric_count(scheme)];
   PatchMedium<K, rows, lanes> media_[patches] = {};  ///< the entries of a table
   Number sums_[patches][sum_items] = {}, stored_[patches] = {};
 };

@@ -1,9 +1,9 @@
-// The GPU's schedule in 3D, at order 2. A team marches a tile along axis 0, and takes each plane through two steps,
-// its levels, on the way: while level 0 is at plane k, level 1 is at plane k - 1. Tiles overlap and write a second
-// state, so no team waits for another. It knows no physics.
+// The GPU's schedule in 3D, for forward passes at order 2. A team marches a tile along axis 0, and takes each plane
+// through two steps, its levels, on the way: while level 0 is at plane k, level 1 is at plane k - 1. Tiles overlap and
+// write a second state, so no team waits for another. It knows no physics.
 //
-// Neighbours along the march are in registers, those along a row come from the other threads of the warp, and the
-// rows at a patch's borders are shown in team scratch.
+// A thread has one pack of a row. Neighbours along the march are in registers, those along the row come from the other
+// threads of the warp, and the rows on either side are shown in team scratch.
 #pragma once
 
 #include "propagators/kernels/patch_site.hpp"
@@ -13,16 +13,16 @@ namespace undertow {
 template <class K, TeamShape Shape>
 class March {
   static constexpr Scheme scheme = K::scheme;
-  static constexpr int rows = Shape.rows, lanes = Shape.lanes, depth = march_depth;
-  using Place = Patch<K, rows, lanes>;
+  static constexpr int lanes = Shape.lanes, depth = march_depth;
+  using Place = Patch<K, 1, lanes>;
   using Number = typename Place::Number;
-  using Row = NumberOf<Pack<typename K::Real, lanes>, K::parts>;
 
-  static_assert(K::radius == 1 && depth >= 2, "a level's barrier also guards the scratch of the other levels");
+  static_assert(K::radius == 1 && !K::adjoint && Shape.rows == 1);
+  static_assert(depth >= 2, "a level's barrier also guards the scratch of the other levels");
 
-  /// Of the two components that are differentiated along axis 1.
-  struct alignas(2 * sizeof(Row) < 16 ? 2 * sizeof(Row) : 16) Border {
-    Row rows[2];
+  /// The two components that are differentiated along axis 1.
+  struct Border {
+    Number components[2];
   };
 
  public:
@@ -49,8 +49,8 @@ class March {
     };
     int const end = wanted.high[0] + depth - 1;
     // Between these, no plane in flight has a CPML memory in any thread.
-    int const plain_begin = meets_layer(1) || meets_layer(2) ? end : problem.layers[0].low_end + depth;
-    int const plain_end = problem.layers[0].high_begin - 1 < end ? problem.layers[0].high_begin - 1 : end;
+    int const plain_begin = meets_layer(1) || meets_layer(2) ? end : problem.layers[0].low_end + depth - 1;
+    int const plain_end = problem.layers[0].high_begin < end ? problem.layers[0].high_begin : end;
 
     March march(launch, tile, wanted, team.team_rank(), scratch);
     int k = wanted.low[0] > depth ? wanted.low[0] - depth : 0;
@@ -61,7 +61,8 @@ class March {
         march.run_plain(team, k, plain_end);
         k = plain_end;
       } else {
-        march.template iterate<true>(team, k, march.template read<true>(k));
+        InLayers in_layers;
+        march.iterate(team, k, march.template read<true>(k), in_layers);
         ++k;
       }
     }
@@ -77,54 +78,67 @@ class March {
 
   /// What goes with a plane from level to level.
   struct Luggage {
-    PatchMedium<K, rows, lanes> medium;
-    int first_taps[rows];
-    Number sums[sum_items];
+    PatchMedium<K, 1, lanes> medium;
+    int first_tap;
   };
 
-  /// What the iteration at plane k reads from memory. E is read a plane ahead, since H needs it.
+  /// What the iteration at plane k reads from memory. The fields of E are read a plane ahead, since H needs them.
   struct Inputs {
     Half h, e, next_e;
     Luggage luggage;
-    Number stored[depth][3];
   };
 
-  struct OnePole {
-    Number& state;
+  template <bool Electric>
+  using MediumSample = PatchSample<K, 1, lanes, Electric>;
 
-    [[nodiscard]] UNDERTOW_INLINE Number get(int /*index*/) const { return state; }
-    UNDERTOW_INLINE void set(int /*index*/, Number const& number) const { state = number; }
+  /// Here every term is filtered without a test, since outside its layer a filter changes nothing.
+  struct InLayers {
+    static constexpr bool has_memories = true;
+
+    template <bool Electric>
+    [[nodiscard]] static UNDERTOW_INLINE auto materials(MediumSample<Electric> const& sample, Place const& place) {
+      return sample.materials(place);
+    }
+  };
+
+  /// Here there are registers to read a plane ahead. A read from a table would wait for those reads, so its entry is
+  /// held for as long as the medium does not change.
+  struct BetweenLayers {
+    static constexpr bool has_memories = false;
+    std::uint32_t entries[2] = {};
+    typename MediumSample<true>::Materials held[2] = {};
+
+    template <bool Electric>
+    [[nodiscard]] UNDERTOW_INLINE auto materials(MediumSample<Electric> const& sample, Place const& place) {
+      if constexpr (K::tabulated) {
+        if (sample.rows[0].entry != entries[Electric]) {
+          entries[Electric] = sample.rows[0].entry;
+          auto const read = sample.materials(place);
+          // Adding zero ends the reads here. Left open, they would make each later use wait for newer reads as well.
+          unroll<3>([&](int c) { held[Electric].of[c] = {read.of[c].decay + Real{}, read.of[c].gain + Real{}}; });
+        }
+        return held[Electric];
+      } else {
+        return sample.materials(place);
+      }
+    }
   };
 
   template <Field F, int Axis>
   static constexpr int term_of = memory_index(scheme, F, Axis) % 2;
 
-  /// A component as an operand along an axis.
-  template <Field F, int Axis, bool Layered>
-  static UNDERTOW_INLINE Number seen(Half const& half) {
-    constexpr int component = axis_of(F);
-    if constexpr (K::adjoint && Layered) {
-      return half.fields[component] + half.memories[Axis][term_of<F, Axis>];
-    } else {
-      return half.fields[component];
-    }
-  }
-
-  /// With `Layered`, every term is filtered without a test: outside the layers a filter changes nothing.
   template <class Team, bool Electric, bool Layered>
-  struct Site : PatchSite<K, rows, lanes, Electric> {
+  struct Site : PatchSite<K, 1, lanes, Electric> {
     Team const& team;
     Half& own;
     Half const &operands, &operands_beyond;  ///< in this plane, and in the next for H or the last for E
     Border border;
-    Luggage& luggage;
-    Number const* stored;
-    Filter<Pack<Real, rows * lanes>> filters[3] = {};
+    int first_tap;
+    Filter<Pack<Real, lanes>> filters[3] = {};
 
     UNDERTOW_INLINE void read_filters() {
       unroll<Layered ? 3 : 0>([&](auto axis) {
-        filters[axis] =
-            PatchSite<K, rows, lanes, Electric>::template filter<(Electric ? Field::e0 : Field::h0), axis()>();
+        filters[axis] = PatchSite<K, 1, lanes, Electric>::template filter<(Electric ? Field::e0 : Field::h0), axis()>();
       });
     }
 
@@ -136,14 +150,16 @@ class March {
     template <Field F, int Axis, int Offset>
     [[nodiscard]] UNDERTOW_INLINE Number operand() const {
       constexpr Field source = operand_of(F, Axis);
-      using Operand = Reached<K, typename Place::Shape, Number, Axis, Electric>;
-      Number const here = seen<source, Axis, Layered>(Axis == 0 && Offset != 0 ? operands_beyond : operands);
-      if constexpr (Axis == 0 || Offset == 0) {
-        return here;
+      constexpr int component = axis_of(source);
+      if constexpr (Offset == 0) {
+        return operands.fields[component];
+      } else if constexpr (Axis == 0) {
+        return operands_beyond.fields[component];
       } else if constexpr (Axis == 1) {
-        return Operand(here, [&](int /*line*/) { return border.rows[term_of<source, 1>]; }).template shifted<Offset>();
+        return border.components[term_of<source, 1>];
       } else {
-        return Operand::across(team, here).template shifted<Offset>();
+        using Operand = Reached<K, typename Place::Shape, Number, 2, Electric>;
+        return Operand::across(team, operands.fields[component]).template shifted<Offset>();
       }
     }
 
@@ -165,36 +181,24 @@ class March {
     [[nodiscard]] static UNDERTOW_INLINE bool has_poles() { return K::one_pole; }
 
     template <Field F>
-    [[nodiscard]] UNDERTOW_INLINE OnePole poles() const {
-      return {own.poles[axis_of(F)]};
+    [[nodiscard]] UNDERTOW_INLINE PoleStates<Number> poles() const {
+      return {own.poles + axis_of(F)};
     }
 
-    template <Field F, int Item>
-    UNDERTOW_INLINE void add_to_sum(Number const& share) {
-      luggage.sums[Item] = luggage.sums[Item] + share;
-    }
-
-    template <Field F>
-    [[nodiscard]] UNDERTOW_INLINE Number stored_field() const {
-      return stored[axis_of(F)];
-    }
-
-    [[nodiscard]] UNDERTOW_INLINE bool has_taps() const {
-      return Place::rows_where([&](int r) { return luggage.first_taps[r] != 0; }) != 0;
-    }
+    [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return first_tap != 0; }
 
     template <Field F, TapRole Role>
     [[nodiscard]] UNDERTOW_INLINE Number tapped() const {
-      return gather(taps_in(~0U), F, Role);
+      return gather(taps_in(Place::all_rows), F, Role);
     }
 
-    template <Field F, class... Divisor>
-    UNDERTOW_INLINE void report(Number const& value, Divisor const&... divisor) const {
-      report_to(taps_in(this->patch_.owned), F, value, divisor...);
+    template <Field F>
+    UNDERTOW_INLINE void report(Number const& value) const {
+      report_to(taps_in(this->patch_.owned), F, value);
     }
 
     [[nodiscard]] UNDERTOW_INLINE auto taps_in(unsigned mask) const {
-      return this->taps(mask, [&](int r) { return luggage.first_taps[r]; });
+      return this->taps(mask, [&](int /*row*/) { return first_tap; });
     }
   };
 
@@ -204,7 +208,7 @@ class March {
         width_(launch.plan.axes[2].size / lanes),
         first_{launch.problem,
                Column<K>(launch.problem, tile.shot, tile.start[2] + thread % width_ * lanes),
-               {wanted.low[0], tile.start[1] + static_cast<int>(thread / width_) * rows},
+               {wanted.low[0], tile.start[1] + static_cast<int>(thread / width_)},
                0},
         end_plane_(wanted.high[0]),
         has_above_(static_cast<int>(thread) >= width_),
@@ -255,91 +259,71 @@ class March {
   template <bool Layered>
   [[nodiscard]] UNDERTOW_INLINE Inputs read(int k) const {
     State<Real> const& state = launch_.problem.state;
-    Place const place = patch(k), next = patch(k + 1);
+    Place const place = patch(k);
     Inputs inputs{};
-    inputs.luggage.medium = PatchMedium<K, rows, lanes>::take(place);
-    move_fields<true, Real const>(state, next, inputs.next_e, Load{});
+    inputs.luggage = {PatchMedium<K, 1, lanes>::take(place), read_only(place.first_tap(0))};
+    move_fields<true, Real const>(state, patch(k + 1), inputs.next_e, Load{});
     move_fields<false, Real const>(state, place, inputs.h, Load{});
     move_memories<false, Layered, Real const>(state, place, inputs.h, Load{});
-    unroll<rows>([&](int r) { inputs.luggage.first_taps[r] = read_only(place.first_tap(r)); });
-    if constexpr (K::adjoint) {
-      // Its memories are part of its operands, so those of E come early too.
-      move_memories<true, Layered, Real const>(state, next, inputs.next_e, Load{});
-      Load{}(place.sums(), 0, inputs.luggage.sums, place.owned);
-      unroll<depth>([&](int level) {
-        if (!launch_.steps[level].has_snapshots) return;
-        auto const snapshots = patch(k - level).snapshots(launch_.steps[level]);
-        unroll<3>([&](int c) { inputs.stored[level][c] = snapshots.read(launch_.problem.snapshots.fields, c); });
-      });
-    } else {
-      move_memories<true, Layered, Real const>(state, place, inputs.e, Load{});
-    }
+    move_memories<true, Layered, Real const>(state, place, inputs.e, Load{});
     return inputs;
   }
 
   template <class Team>
   UNDERTOW_INLINE void begin(Team const& team, int k) {
-    State<Real> const& state = launch_.problem.state;
-    move_fields<true, Real const>(state, patch(k), e_[0], Load{});
-    if constexpr (K::adjoint) move_memories<true, true, Real const>(state, patch(k), e_[0], Load{});
-    unroll<depth>([&](int level) { show<false, true>(level, e_[level]); });
+    move_fields<true, Real const>(launch_.problem.state, patch(k), e_[0], Load{});
+    unroll<depth>([&](int level) { show<false>(level, e_[level]); });
     team.team_barrier();
   }
 
-  /// Without memories there are registers to read a plane ahead.
   template <class Team>
   UNDERTOW_INLINE void run_plain(Team const& team, int first, int end) {
+    BetweenLayers between_layers;
     Inputs now = read<false>(first);
     UNDERTOW_ROLLED
     for (int k = first; k < end; ++k) {
       Inputs const next = read<false>(k + 1);
-      iterate<false>(team, k, now);
+      iterate(team, k, now, between_layers);
       now = next;
     }
+    // They are zero already, but the compiler would keep them through the loop.
     unroll<depth>([&](int level) {
       unroll<6>([&](int i) { e_[level].memories[i / 2][i % 2] = h_[level].memories[i / 2][i % 2] = Number{}; });
     });
   }
 
-  template <bool Layered, class Team>
-  UNDERTOW_INLINE void iterate(Team const& team, int k, Inputs inputs) {
-    if constexpr (!K::adjoint) {
-      unroll<3>([&](int component) { inputs.e.fields[component] = e_[0].fields[component]; });
-      e_[0] = inputs.e;
-    }
-    unroll<depth>([&](auto level) { this->template step<Layered, level()>(team, patch(k - level), inputs); });
+  /// Each level leaves in the inputs those of the next.
+  template <class Team, class Region>
+  UNDERTOW_INLINE void iterate(Team const& team, int k, Inputs inputs, Region& region) {
+    unroll<3>([&](int component) { inputs.e.fields[component] = e_[0].fields[component]; });
+    e_[0] = inputs.e;
+    unroll<depth>([&](auto level) {
+      constexpr int l = decltype(level)::value;
+      Place const place = patch(k - l);
+      this->template half_step<false, l>(team, place, region, inputs.luggage, inputs.h, e_[l], inputs.next_e);
+      show<true>(l, inputs.h);
+      team.team_barrier();
+      this->template half_step<true, l>(team, place, region, inputs.luggage, e_[l], inputs.h, h_[l]);
+      trade(e_[l], inputs.next_e);
+      show<false>(l, e_[l]);
+      trade(h_[l], inputs.h);
+      trade(luggage_[l], inputs.luggage);
+    });
   }
 
-  /// Leaves in the inputs those of the next level.
-  template <bool Layered, int Level, class Team>
-  UNDERTOW_INLINE void step(Team const& team, Place const& place, Inputs& inputs) {
-    half_step<false, Layered, Level>(team, place, inputs, inputs.h, e_[Level], inputs.next_e);
-    show<true, Layered>(Level, inputs.h);
-    team.team_barrier();
-    half_step<true, Layered, Level>(team, place, inputs, e_[Level], inputs.h, h_[Level]);
-    trade(e_[Level], inputs.next_e);
-    show<false, Layered>(Level, e_[Level]);
-    trade(h_[Level], inputs.h);
-    if constexpr (Level + 1 < depth) {
-      trade(luggage_[Level], inputs.luggage);
-    } else if constexpr (K::adjoint) {
-      Store{place.owned}(place.sums(), 0, inputs.luggage.sums, Place::all_rows);
-    }
-  }
-
-  template <bool Electric, bool Layered, int Level, class Team>
-  UNDERTOW_INLINE void half_step(Team const& team, Place const& place, Inputs& inputs, Half& own, Half const& operands,
-                                 Half const& operands_beyond) {
-    Luggage& luggage = inputs.luggage;
+  template <bool Electric, int Level, class Team, class Region>
+  UNDERTOW_INLINE void half_step(Team const& team, Place const& place, Region& region, Luggage const& luggage,
+                                 Half& own, Half const& operands, Half const& operands_beyond) {
+    auto const sample = luggage.medium.template of<Electric>();
     bool const has_neighbour = Electric ? has_above_ : has_below_;
-    Site<Team, Electric, Layered> site{{place, launch_.steps[Level], luggage.medium.template of<Electric>()},
-                                       team,
-                                       own,
-                                       operands,
-                                       operands_beyond,
-                                       has_neighbour ? sheet<Electric>(Level)[Electric ? -width_ : width_] : Border{},
-                                       luggage,
-                                       inputs.stored[Level]};
+    Site<Team, Electric, Region::has_memories> site{
+        {place, launch_.steps[Level], sample, region.materials(sample, place)},
+        team,
+        own,
+        operands,
+        operands_beyond,
+        has_neighbour ? sheet<Electric>(Level)[Electric ? -width_ : width_] : Border{},
+        luggage.first_tap};
     site.read_filters();
     Slopes<Number> derivatives[3];
     each_target<scheme, Electric>(
@@ -349,9 +333,8 @@ class March {
       own.fields[component] = update<K, field()>(site, own.fields[component], derivatives[component]);
     });
     if constexpr (Level + 1 == depth) {
-      Store const store{place.owned};
-      move_fields<Electric, Real>(launch_.next, place, own, store);
-      move_memories<Electric, Layered, Real>(launch_.next, place, own, store);
+      move_fields<Electric, Real>(launch_.next, place, own, Store{place.owned});
+      move_memories<Electric, Region::has_memories, Real>(launch_.next, place, own, Store{place.owned});
     }
   }
 
@@ -360,17 +343,10 @@ class March {
     return shown_ + (2 * level + (Electric ? 1 : 0)) * Shape.threads;
   }
 
-  /// For a half step: that of H looks ahead to a patch's first row, and that of E back to its last.
-  template <bool Electric, bool Layered>
+  /// The operands of the half step of E or of H.
+  template <bool Electric>
   UNDERTOW_INLINE void show(int level, Half const& operands) const {
-    Border border;
-    each_target<scheme, !Electric>([&](auto field, int /*item*/) {
-      if constexpr (has_term(scheme, field(), 1)) {
-        border.rows[term_of<field(), 1>] =
-            Place::Shape::template line<1>(seen<field(), 1, Layered>(operands), Electric ? rows - 1 : 0);
-      }
-    });
-    *sheet<Electric>(level) = border;
+    *sheet<Electric>(level) = {{operands.fields[0], operands.fields[2]}};
   }
 
   TeamLaunch<Real> const& launch_;
@@ -382,7 +358,7 @@ class March {
 
   Half e_[depth] = {};  ///< in the plane that a level takes next, before its step
   Half h_[depth] = {};  ///< in the plane that it took last, after its step
-  Luggage luggage_[depth - 1] = {};
+  Luggage luggage_[depth] = {};
 };
 
 }  // namespace undertow

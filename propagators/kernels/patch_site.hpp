@@ -63,7 +63,7 @@ struct Reached {
     });
   }
 
-  /// Along axis 2, from the other threads of the warp. At its ends these are any finite numbers.
+  /// Along axis 2, from the other threads of the warp. Beyond its ends they are zero.
   template <class Team>
   static UNDERTOW_INLINE Reached across(Team const& team, Number const& patch) {
     return {patch, [&](auto i) {
@@ -78,10 +78,28 @@ struct Reached {
   }
 };
 
+/// The coefficients of each component of E or of H.
+template <class Decay, class Gain>
+struct ComponentMaterials {
+  Coefficients<Decay, Gain> of[3];
+};
+
+/// The states of a component's poles, wherever a thread keeps them.
+template <class Number>
+struct PoleStates {
+  Number* states;
+
+  [[nodiscard]] UNDERTOW_INLINE Number get(int state) const { return states[state]; }
+  UNDERTOW_INLINE void set(int state, Number const& number) const { states[state] = number; }
+};
+
 /// The samples of the medium in the rows of a patch.
 template <class K, int Rows, int Lanes, bool Electric>
 struct PatchSample {
+  static constexpr bool decays = Electric || K::tabulated;
   using Row = Sample<K, Lanes, gpu_block, Electric>;
+  using Gain = NumberOf<Pack<typename K::Real, Rows * Lanes>, Electric ? K::medium_parts : 1>;
+  using Materials = ComponentMaterials<std::conditional_t<decays, Gain, One>, Gain>;
 
   Row rows[Rows];
 
@@ -91,17 +109,18 @@ struct PatchSample {
     return sample;
   }
 
-  template <Field F>
-  [[nodiscard]] UNDERTOW_INLINE auto coefficients(Patch<K, Rows, Lanes> const& patch) const {
+  [[nodiscard]] UNDERTOW_INLINE Materials materials(Patch<K, Rows, Lanes> const& patch) const {
     using Shape = PatchShape<Rows, Lanes>;
-    auto const of_row = [&](int r) { return rows[r].template coefficients<F>(patch.problem.medium, patch.lane()); };
-    auto const gain = Shape::template join<0>([&](int r) { return of_row(r).gain; });
-    using Gain = std::remove_const_t<decltype(gain)>;
-    if constexpr (Electric || K::tabulated) {
-      return Coefficients<Gain, Gain>{Shape::template join<0>([&](int r) { return of_row(r).decay; }), gain};
-    } else {
-      return Coefficients<One, Gain>{{}, gain};
-    }
+    Materials found{};
+    each_target<K::scheme, Electric>([&](auto field, int /*item*/) {
+      auto const of_row = [&](int r) {
+        return rows[r].template coefficients<decltype(field)::value>(patch.problem.medium, patch.lane());
+      };
+      auto& material = found.of[axis_of(field())];
+      material.gain = Shape::template join<0>([&](int r) { return of_row(r).gain; });
+      if constexpr (decays) material.decay = Shape::template join<0>([&](int r) { return of_row(r).decay; });
+    });
+    return found;
   }
 };
 
@@ -125,7 +144,7 @@ struct PatchMedium {
   }
 };
 
-/// Half a step in a patch. The coefficients are read as it is made, ahead of the branches in the rules.
+/// Half a step in a patch. It is given its coefficients, so that they are read ahead of the branches in the rules.
 template <class K, int Rows, int Lanes, bool Electric>
 class PatchSite {
  public:
@@ -137,15 +156,13 @@ class PatchSite {
 
   Problem<Real> const& problem;
 
-  UNDERTOW_INLINE PatchSite(Place const& patch, Step const& step, MediumSample const& sample)
-      : problem(patch.problem), patch_(patch), step_(step), sample_(sample) {
-    each_target<K::scheme, Electric>(
-        [&](auto field, int /*item*/) { materials_[axis_of(field())] = sample.template coefficients<field()>(patch); });
-  }
+  UNDERTOW_INLINE PatchSite(Place const& patch, Step const& step, MediumSample const& sample,
+                            typename MediumSample::Materials const& materials)
+      : problem(patch.problem), patch_(patch), step_(step), sample_(sample), materials_(materials) {}
 
   template <Field F>
   [[nodiscard]] UNDERTOW_INLINE auto coefficients() const {
-    return materials_[axis_of(F)];
+    return materials_.of[axis_of(F)];
   }
 
   template <Field F>
@@ -191,11 +208,9 @@ class PatchSite {
   Place patch_;
 
  private:
-  static constexpr Field any_target = Electric ? Field::e0 : Field::h0;
-
   Step const& step_;
   MediumSample sample_;
-  decltype(MediumSample{}.template coefficients<any_target>(std::declval<Place>())) materials_[3] = {};
+  typename MediumSample::Materials materials_;
 };
 
 }  // namespace undertow

@@ -31,8 +31,8 @@ UNDERTOW_INLINE constexpr std::ptrdiff_t granule_index(int block_size, std::ptrd
   return block * (block_size / granule_of(block_size)) + lane / granule_of(block_size);
 }
 
-/// The planes of an axis that keep CPML memories, which are stored with the gap between them closed. Each side
-/// ends in as many planes without absorption as the stencil is deep.
+/// The planes of an axis that keep CPML memories, which are stored with the gap between them closed. In an adjoint
+/// pass, each side ends in as many planes without absorption as the stencil is deep.
 struct Layer {
   int low_end = 0, high_begin = 0;
 

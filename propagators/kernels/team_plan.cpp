@@ -26,13 +26,19 @@ TileAxis cut(int cells, int size, int halo, int guard = 0) {
   return {size > 2 * halo ? ceil_div(cells + 2 * guard - 2 * halo, size - 2 * halo) : 0, size, halo, guard};
 }
 
-/// The threads at the ends of a row have no neighbours to ask, so at the grid's edge they lie beyond it.
-TileAxis cut_rows(TeamJob const& job, int threads, int depth) {
+/// Tiles along a row that own whole sectors. The first starts before the grid, and the last ends beyond it.
+TileAxis cut_in_sectors(TeamJob const& job, int threads, int depth) {
+  int const unit = std::max(job.shape.lanes, job.sector / 2);
+  int const halo = round_up(depth * (2 * job.radius - 1), unit);
+  return cut(job.cells[2], threads * job.shape.lanes, halo, unit + (halo - unit) % job.sector);
+}
+
+/// For a whole warp, whose ends need no guard. Sectors are given up only to save a tile.
+TileAxis cut_in_warps(TeamJob const& job, int depth) {
   int const lanes = job.shape.lanes;
-  // What a tile owns begins and ends with a sector.
-  int const unit = std::max(lanes, job.sector / 2);
-  int const halo = round_up(depth * (2 * job.radius - 1), unit), guard = round_up(job.radius, unit);
-  return cut(job.cells[2], threads * lanes, halo, guard + (halo - guard) % job.sector);
+  TileAxis const aligned = cut_in_sectors(job, job.shape.width, depth);
+  TileAxis const tight = cut(job.cells[2], job.shape.width * lanes, round_up(depth * (2 * job.radius - 1), lanes));
+  return aligned.tiles == 0 || tight.tiles < 0.98 * aligned.tiles ? tight : aligned;
 }
 
 /// With several shots, a second stream fills the last wave of a launch.
@@ -60,7 +66,7 @@ Choice hold_tiles(TeamJob const& job, GpuLimits const& limits) {
     int const resident = std::min(2, shape.threads / shape.width / warps);
     for (int depth = 1; depth <= std::min(deepest_launch, job.steps); ++depth) {
       TeamPlan const plan{
-          {cut(job.cells[0], warps * height, depth * (2 * job.radius - 1)), {}, cut_rows(job, shape.width, depth)},
+          {cut(job.cells[0], warps * height, depth * (2 * job.radius - 1)), {}, cut_in_warps(job, depth)},
           warps * shape.width,
           depth,
           scratch};
@@ -82,11 +88,10 @@ Choice march_tiles(TeamJob const& job, GpuLimits const& limits) {
   Choice best;
   for (int width = shape.width; width >= shape.width / 4; width /= 2) {
     for (int threads = shape.threads; threads >= shape.threads / 2; threads /= 2) {
-      TeamPlan plan{
-          {{}, cut(job.cells[1], threads / width * shape.rows, march_depth), cut_rows(job, width, march_depth)},
-          threads,
-          march_depth,
-          job.scratch_per_warp};
+      TeamPlan plan{{{}, cut(job.cells[1], threads / width, march_depth), cut_in_sectors(job, width, march_depth)},
+                    threads,
+                    march_depth,
+                    job.scratch_per_warp};
       if (plan.axes[1].tiles == 0 || plan.axes[2].tiles == 0) continue;
       double const cells = plan.axes[1].size * (plan.axes[2].size + 1. * job.sector);
       double const plane_work = cells * (2 * job.field_bytes + job.medium_bytes) / plane_bytes_per_cycle;
@@ -112,13 +117,6 @@ std::optional<TeamPlan> plan_teams(TeamJob const& job, GpuLimits const& limits, 
   double const cell_bytes = ((job.adjoint ? 5.5 : 3.5) * job.field_bytes + 1. * job.medium_bytes / job.shots);
   double const in_place = 2 * launch_time + cells * cell_bytes / bytes_per_cycle / limits.units;
   return even_if_slower || teams.time < in_place ? teams.plan : std::nullopt;
-}
-
-int shots_in_cache(int shots, double shot_bytes, double medium_bytes, GpuLimits const& limits) {
-  double const fitting = std::floor((0.6 * limits.shared_cache - medium_bytes) / shot_bytes);
-  // A launch on less would be over before the next could start.
-  bool const is_enough = fitting * shot_bytes >= 0.3 * limits.shared_cache;
-  return is_enough && fitting < shots ? ceil_div(shots, ceil_div(shots, static_cast<int>(fitting))) : shots;
 }
 
 }  // namespace undertow

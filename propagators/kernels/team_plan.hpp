@@ -28,19 +28,16 @@ constexpr int gpu_lanes(int real_bytes, Pass pass) { return 16 / real_bytes / pa
 /// cost as much as the tiles save.
 constexpr TeamShape team_shape(Scheme scheme, int radius, int real_bytes, Pass pass) {
   int const lanes = gpu_lanes(real_bytes, pass);
-  if (scheme == Scheme::em3d) {
-    int const kept = is_adjoint(pass) ? lanes / 2 : lanes;
-    return radius == 1 && kept >= 2 ? TeamShape{256, 1, kept} : TeamShape{};
-  }
+  if (scheme == Scheme::em3d)
+    return radius == 1 && lanes >= 2 && !is_adjoint(pass) ? TeamShape{256, 1, lanes} : TeamShape{};
   if (radius > (lanes == 4 ? 3 : lanes)) return {};
-  return {is_adjoint(pass) || pass == Pass::scattered ? 384 : 512, 2, lanes, 2};
+  return {pass == Pass::forward || pass == Pass::tangent ? 512 : 384, 2, lanes, 2};
 }
 
 struct GpuLimits {
   int units = 1;
   int scratch_per_team = 0;
   int cache_per_unit = 0;  ///< with the scratch
-  int shared_cache = 0;
 };
 
 /// Tiles of `size` cells that overlap by two halos. The first starts `guard` cells before the grid.
@@ -73,8 +70,5 @@ struct TeamJob {
 
 /// Nothing if no tile fits, or if two passes in place would be faster.
 std::optional<TeamPlan> plan_teams(TeamJob const& job, GpuLimits const& limits, bool even_if_slower);
-
-/// How many shots of this size two passes in place take through all steps together, so that they stay in cache.
-int shots_in_cache(int shots, double shot_bytes, double medium_bytes, GpuLimits const& limits);
 
 }  // namespace undertow

@@ -9,15 +9,18 @@
 namespace undertow {
 
 template <class K, TeamShape Shape>
-struct TeamSchedule : std::conditional_t<has_axis(K::scheme, 1), March<K, Shape>, HeldTile<K, Shape>> {};
+struct TeamSchedule : std::conditional_t<has_axis(K::scheme, 1), March<K, Shape>, HeldTile<K, Shape>> {
+  using Variant = K;
+  static constexpr int most_threads = Shape.threads;
+};
 
-/// Has start(variant, launch) start teams for as many of the steps as it can, and returns their number.
+/// Has start(schedule's type, launch) start teams for as many of the steps as it can, and returns their number.
 template <class K, TeamShape Shape, class Real, class Start>
 int advance_in_teams(Problem<Real>& problem, State<Real>& spare, int steps, GpuLimits const& limits,
                      bool even_if_slower, Start& start) {
   constexpr bool is_3d = has_axis(K::scheme, 1);
   int const pole_states = electric_count(K::scheme) * problem.medium.pole_states();
-  if constexpr (is_3d && K::tabulated && !K::one_pole) {
+  if constexpr (K::tabulated && !K::one_pole) {
     if (problem.medium.has_one_pole())
       return advance_in_teams<typename K::WithOnePole, Shape>(problem, spare, steps, limits, even_if_slower, start);
   }
@@ -41,7 +44,7 @@ int advance_in_teams(Problem<Real>& problem, State<Real>& spare, int steps, GpuL
   int done = 0;
   while (plan && steps - done >= (is_3d ? plan->depth : 1)) {
     int const count = steps - done < plan->depth ? steps - done : plan->depth;
-    start(K{}, TeamLaunch<Real>(problem, spare, *plan, done, count));
+    start(std::type_identity<TeamSchedule<K, Shape>>{}, TeamLaunch<Real>(problem, spare, *plan, done, count));
     std::swap(problem.state, spare);
     done += count;
   }

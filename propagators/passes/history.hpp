@@ -93,9 +93,8 @@ class HistoryStores {
     stores_[part].write_notes(note_array, segment.first, steps, 0,
                               std::vector(steps, Note{alone ? alone_kind : whole_kind, segment.first, count}));
     if (count == 0) return;
-    stores_[part].write_notes(
-        note_array, segment.first, steps, sizeof(Note),
-        executor_.download(series + std::int64_t{segment.first} * count, std::size_t{1} * steps * count));
+    stores_[part].write_notes(note_array, segment.first, steps, sizeof(Note),
+                              series + std::int64_t{segment.first} * count, count);
     stores_[part].write_notes(note_array, segment.first, 1, sizeof(Note) + count * sizeof(Real), run_.inputs.points);
   }
 
@@ -108,10 +107,10 @@ class HistoryStores {
             "the snapshots of the tangent and of its background do not belong together");
     auto const points = notes.template read_notes<Point>(note_array, note.origin, 1,
                                                          sizeof(Note) + note.sources * sizeof(Real), note.sources);
+    int const steps = segment.end - segment.first;
     Real* const amounts =
-        executor_.copy_of("debits_" + std::to_string(part),
-                          notes.template read_notes<Real>(note_array, segment.first, segment.end - segment.first,
-                                                          sizeof(Note), note.sources));
+        executor_.template take<Real>("debits_" + std::to_string(part), std::size_t{1} * steps * note.sources);
+    notes.read_notes(note_array, segment.first, steps, sizeof(Note), amounts, note.sources);
     for (int i = 0; i < note.sources; ++i) {
       for (Point point = points[i]; point.shot >= 0 && point.shot < run_.shots; point.shot += shots_[part]) {
         ties.push_back(

@@ -17,7 +17,7 @@ namespace {
 
 class FiberTeam {
  public:
-  explicit FiberTeam(int size) : fibers_(size), boxes_(size), stacks_(new char[size * stack_bytes]) {}
+  FiberTeam(int size, int warp) : warp_(warp), fibers_(size), boxes_(size), stacks_(new char[size * stack_bytes]) {}
 
   void run(int league_rank, std::function<void()> body) {
     league_rank_ = league_rank;
@@ -52,8 +52,8 @@ class FiberTeam {
     int const turn = boxes_[rank_].turn ^= 1;
     std::memcpy(boxes_[rank_].letters[turn].data(), &number, sizeof number);
     team_barrier();
-    if (std::size_t const other = rank_ + Distance; other < boxes_.size())
-      std::memcpy(&number, boxes_[other].letters[turn].data(), sizeof number);
+    if (rank_ % warp_ + Distance >= warp_) return Number{};
+    std::memcpy(&number, boxes_[rank_ + Distance].letters[turn].data(), sizeof number);
     return number;
   }
 
@@ -66,6 +66,7 @@ class FiberTeam {
   static constexpr std::size_t stack_bytes = 1U << 16;
   static inline FiberTeam* running = nullptr;
 
+  unsigned warp_;
   mutable std::vector<ucontext_t> fibers_;
   mutable std::vector<Boxes> boxes_;
   ucontext_t scheduler_{};
@@ -89,15 +90,15 @@ void half_step(Problem<double> const& problem, Step const& step) {
 
 /// Small teams, so that small grids have many tiles.
 template <class K>
-constexpr TeamShape fiber_shape = has_axis(K::scheme, 1) ? TeamShape{64, 1, K::parts == 1 ? 4 : 2, 1, 8}
+constexpr TeamShape fiber_shape = has_axis(K::scheme, 1) ? TeamShape{64, 1, K::parts == 1 ? 4 : 2, 1, 16}
                                                          : TeamShape{64, 2, K::parts == 1 ? 4 : 2, 2, 16};
 
 template <class K>
 void advance(Problem<double>& problem, State<double>& spare, int steps) {
-  auto const start = [](auto variant, TeamLaunch<double> const& launch) {
-    using Schedule = TeamSchedule<decltype(variant), fiber_shape<K>>;
+  auto const start = [](auto schedule, TeamLaunch<double> const& launch) {
+    using Schedule = typename decltype(schedule)::type;
     using Scratch = typename Schedule::Scratch;
-    FiberTeam team(launch.plan.threads);
+    FiberTeam team(launch.plan.threads, fiber_shape<K>.width);
     std::vector<Scratch> scratch(ceil_div<int>(launch.plan.scratch_bytes, sizeof(Scratch)));
     for (int rank = 0; rank < launch.problem.shots * launch.plan.teams_per_shot(); ++rank) {
       std::memset(static_cast<void*>(scratch.data()), 0xff, scratch.size() * sizeof(Scratch));  // NaNs
@@ -105,8 +106,8 @@ void advance(Problem<double>& problem, State<double>& spare, int steps) {
     }
   };
   int done = 0;
-  if constexpr (!has_axis(K::scheme, 1) || K::radius == 1)
-    done = advance_in_teams<K, fiber_shape<K>>(problem, spare, steps, {24, 24 << 10, 1 << 20, 1 << 20}, true, start);
+  if constexpr (!has_axis(K::scheme, 1) || (K::radius == 1 && !K::adjoint))
+    done = advance_in_teams<K, fiber_shape<K>>(problem, spare, steps, {24, 24 << 10, 1 << 20}, true, start);
   for (; done < steps; ++done) {
     half_step<K, false>(problem, problem.step(done));
     half_step<K, true>(problem, problem.step(done));
