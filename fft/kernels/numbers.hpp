@@ -26,8 +26,9 @@
 
 namespace undertow::fft {
 
+/// Kokkos aligns its arrays to 64 bytes, and no more.
 template <class Part>
-struct alignas(2 * sizeof(Part)) Complex {
+struct alignas(2 * sizeof(Part) < 64 ? 2 * sizeof(Part) : 64) Complex {
   Part re, im;
 };
 
