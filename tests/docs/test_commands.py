@@ -29,10 +29,11 @@ CHANGED = {
 }
 RUN_BY_CI = r"scripts/(test|lint)\S*$"
 NOT_RUN = {
-    r"--preset cuda|build-cuda|rates\.json": "needs a CUDA build and a GPU",
+    r"--preset cuda|build-cuda": "needs a CUDA build and a GPU",
+    r"perf/|UNDERTOW_BENCHMARKS": "is a benchmark, which needs a build of its own and a quiet machine",
     r"^pip install": "compiles everything again; scripts/test-install installs a wheel and a git URL with pip",
     r"^python -m gprMax": "is another program's",
-    r"^scripts/fuzz": "takes hours; scripts/test-sanitizers runs it for a second",
+    r"^scripts/fuzz": "takes long; scripts/test-sanitizers runs it for a second",
     r"^\.ci/run": "runs this test",
 }
 
