@@ -5,6 +5,7 @@
 #include "scene/job.hpp"
 #include "scene/keys.hpp"
 #include "storage/formats/files.hpp"
+#include "storage/formats/words.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -17,6 +18,16 @@ fs::path seen_from(fs::path const& folder, fs::path const& path) {
   std::error_code lost;
   fs::path relative = fs::proximate(fs::absolute(path), fs::absolute(folder / "."), lost);
   return lost ? fs::absolute(path) : relative;
+}
+
+/// JSON holds only UTF-8. Names in another encoding get escapes such as %E9, and so stay distinct.
+std::string encoded(std::string const& text) {
+  auto const is_ascii = [](unsigned char byte) { return byte < 0x80; };
+  if (std::ranges::all_of(text, is_ascii) || valid_utf8(text) == text) return text;
+  std::string escaped;
+  for (unsigned char const byte : text)
+    escaped += is_ascii(byte) ? std::string(1, char(byte)) : fmt::format("%{:02X}", byte);
+  return escaped;
 }
 
 template <class T>
@@ -45,8 +56,10 @@ Json to_json(T const& value, fs::path const& folder) {
     result = std::string(spell(value));
   } else if constexpr (Is<T, fs::path>) {
     result = value.empty() ? std::string() : seen_from(folder, value).string();
+  } else if constexpr (Is<T, std::string>) {
+    result = encoded(value);
   } else if constexpr (Is<T, MaterialNames>) {
-    result = value.names.size() == 1 ? Json(value.names[0]) : to_json(value.names, folder);
+    result = value.names.size() == 1 ? to_json(value.names[0], folder) : to_json(value.names, folder);
   } else if constexpr (Is<T, Shape>) {
     result["type"] = std::string(shape_types[value.index()]);
     std::visit([&](auto const& shape) { add_members(result, shape, folder); }, value);
