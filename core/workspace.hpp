@@ -12,6 +12,8 @@ namespace undertow {
 template <class T, class Memory>
 using Span = Kokkos::View<T*, Memory, Kokkos::MemoryUnmanaged>;
 
+enum class Errand { computing, copying };
+
 /// Owns labelled views. Asking for a label again reuses its view, so that repeated calls pay for no allocation.
 template <class Memory>
 class Workspace {
@@ -26,10 +28,12 @@ class Workspace {
     return view.data();
   }
 
-  /// A second stream, which is slow to make.
-  typename Memory::execution_space const& instance_beside(typename Memory::execution_space const& space) {
-    if (!beside_) beside_ = second_instance(space);
-    return *beside_;
+  /// One of the streams beside the main one, which are slow to make.
+  typename Memory::execution_space const& instance_beside(typename Memory::execution_space const& space,
+                                                          Errand errand) {
+    auto& beside = beside_[static_cast<int>(errand)];
+    if (!beside) beside = second_instance(space);
+    return *beside;
   }
 
   /// Frees everything if more than this is held.
@@ -62,7 +66,7 @@ class Workspace {
   }
 
   std::map<std::string, Bytes> views_;
-  std::optional<typename Memory::execution_space> beside_;
+  std::optional<typename Memory::execution_space> beside_[2];
 };
 
 /// Copies between any two memories, in the order of the space's work.

@@ -89,7 +89,7 @@ class WavefrontSchedule {
             problem.shots,
             steps,
             workers,
-            cache_per_core()};
+            cache_per_core(scheme_)};
   }
 
   CpuKernel<Real> kernel_;
@@ -113,8 +113,8 @@ class GpuSchedule {
   [[nodiscard]] bool needs_spare() const { return has_teams_; }
 
   void advance(Executor<Space> const& executor, Problem<Real>& problem, State<Real>& spare, int steps) const {
-    kernel_(executor.space, executor.workspace.instance_beside(executor.space), problem, spare, steps,
-            executor.prefers_teams);
+    kernel_(executor.space, executor.workspace.instance_beside(executor.space, Errand::computing), problem, spare,
+            steps, executor.prefers_teams);
   }
 
  private:

@@ -1,5 +1,5 @@
 // Presents a history to a computation as windows of slots in device memory, wherever it is kept. Away from the
-// device, two windows take turns: one is computed on while a thread moves the other on a second stream.
+// device, two windows take turns: one is computed on while the other is moved on a second stream.
 #pragma once
 
 #include <algorithm>
@@ -42,6 +42,13 @@ class SnapshotStore {
     }
   }
 
+  /// After a failure, a copy may still be under way.
+  ~SnapshotStore() {
+    if (transfers_ != nullptr) transfers_->fence();
+  }
+  SnapshotStore(SnapshotStore const&) = delete;
+  SnapshotStore& operator=(SnapshotStore const&) = delete;
+
   [[nodiscard]] std::size_t slot_bytes() const { return slot_bytes_; }
 
   /// All slots from `first` on, of a history on the device.
@@ -63,7 +70,7 @@ class SnapshotStore {
       if (!streams()) continue;
       executor_.space.fence();
       if (moving.valid()) moving.get();
-      moving = std::async(std::launch::async, [this, window] { save(window); });
+      moving = begin_move([this, window] { save(window); });
     }
     if (moving.valid()) moving.get();
   }
@@ -75,7 +82,7 @@ class SnapshotStore {
     auto const start_loading = [&](std::size_t i) {
       if (!streams() || i >= all.size()) return std::future<void>();
       executor_.space.fence();
-      return std::async(std::launch::async, [this, window = all[i]] { load(window); });
+      return begin_move([this, window = all[i]] { load(window); });
     };
     std::future<void> moving = start_loading(0);
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -152,7 +159,7 @@ class SnapshotStore {
         std::count_if(where_.arrays.begin(), where_.arrays.begin() + arrays, [](auto& a) { return a.exists(); });
     int length = std::clamp<std::size_t>(window_bytes / (slot_bytes_ * std::max<long>(moved, 1)), 2, 1200);
     length = std::min(length - length % (length < 12 ? 2 : 12), end - first);  // whole launches of the march
-    if (!transfers_) transfers_ = second_instance(executor_.space);
+    transfers_ = &executor_.workspace.instance_beside(executor_.space, Errand::copying);
     executor_.space.fence();
     std::size_t const room = round_up(length * slot_bytes_, alignment) + alignment;
     char* const ring = executor_.template take<char>("snapshot_windows", 2 * moved * room);
@@ -186,11 +193,21 @@ class SnapshotStore {
     }
   }
 
+  /// Files need a thread. Copies between memories go on by themselves, and the future only waits for them.
+  template <class Move>
+  std::future<void> begin_move(Move const& move) const {
+    if (where_.residence == Residence::disk) return std::async(std::launch::async, move);
+    move();
+    return std::async(std::launch::deferred, [this] { transfers_->fence(); });
+  }
+
   void save(Window const& window) const {
     each_piece(window, [&](int array, char* device, std::size_t offset, std::size_t bytes) {
       void* const host = host_side(array, device, offset);
-      if (host != device) copy_bytes<Staging, Memory>(*transfers_, host, device, bytes);
-      if (files_[array]) files_[array]->write(offset, host, bytes);
+      if (host != device) begin_copy<Staging, Memory>(*transfers_, host, device, bytes);
+      if (!files_[array]) return;
+      if (host != device) transfers_->fence();
+      files_[array]->write(offset, host, bytes);
     });
   }
 
@@ -198,7 +215,9 @@ class SnapshotStore {
     each_piece(window, [&](int array, char* device, std::size_t offset, std::size_t bytes) {
       void* const host = host_side(array, device, offset);
       if (files_[array]) files_[array]->read(offset, host, bytes);
-      if (host != device) copy_bytes<Memory, Staging>(*transfers_, device, host, bytes);
+      if (host == device) return;
+      begin_copy<Memory, Staging>(*transfers_, device, host, bytes);
+      if (files_[array]) transfers_->fence();
     });
   }
 
@@ -218,7 +237,7 @@ class SnapshotStore {
   StoredArrays where_;
   std::size_t slot_bytes_;
   std::array<std::optional<SnapshotFile>, StoredArrays::count> files_;
-  std::optional<Space> transfers_;
+  Space const* transfers_ = nullptr;
   Workspace<Staging> pinned_;
   unsigned char* staging_ = nullptr;
 };

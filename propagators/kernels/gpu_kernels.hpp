@@ -19,15 +19,13 @@ struct TeamOfWarps {
   [[nodiscard]] __device__ int team_rank() const { return team.team_rank(); }
   __device__ void team_barrier() const { team.team_barrier(); }
 
-  /// Zero beyond the warp.
+  /// Beyond the warp, the thread's own number.
   template <int Distance, class Number>
   [[nodiscard]] __device__ Number from_neighbour(Number number) const {
-    bool const exists = static_cast<unsigned>(team_rank()) % gpu_block + Distance < gpu_block;
     unroll<parts_of<Number>>([&](auto i) {
       for (auto& cell : part<i()>(number).lane) {
         cell =
             Distance > 0 ? Kokkos::shfl_down(cell, Distance, gpu_block) : Kokkos::shfl_up(cell, -Distance, gpu_block);
-        if (!exists) cell = 0;
       }
     });
     return number;

@@ -141,6 +141,7 @@ class HeldTile {
       : launch_(launch),
         column_(launch.problem, tile.shot, tile.start[2] + thread % width * lanes),
         first_row_(tile.start[0] + thread / width * height),
+        in_warp_(thread % width),
         has_above_(thread >= width),
         has_below_(static_cast<int>(thread) + width < launch.plan.threads),
         above_(scratch + thread / width * K::lag * width + thread % width),
@@ -357,7 +358,8 @@ class HeldTile {
         *this,
         Index,
         {seen<0, Electric>(Index), [&](auto i) { return this->template seen_row<Electric, Index * rows + i()>(); }},
-        Here::template Operand<2>::across(team, seen<2, Electric>(Index))};
+        Here::template Operand<2>::across(team, seen<2, Electric>(Index),
+                                          [&](int distance) { return in_warp_ + distance < unsigned{width}; })};
     each_target<scheme, Electric>([&](auto field, int item) {
       fields_[Index][item] = update<K, field()>(site, fields_[Index][item], slopes<K, field()>(site));
     });
@@ -366,6 +368,7 @@ class HeldTile {
   TeamLaunch<Real> const& launch_;
   Column<K> column_;
   int first_row_;
+  unsigned in_warp_;
   bool has_above_, has_below_;
   Row* above_;                  ///< the slots between this warp and the one before it
   Memories* memories_[2] = {};  ///< along axes 0 and 2

@@ -80,6 +80,16 @@ class March {
   struct Luggage {
     PatchMedium<K, 1, lanes> medium;
     int first_tap;
+
+    /// Changes nothing, but is a first use of what was read ahead. Without one, the compiler copies a table's entry as
+    /// soon as it has asked for it, and so waits.
+    UNDERTOW_INLINE void take_in() {
+      if constexpr (K::tabulated) {
+        first_tap = first_tap > 0 ? first_tap : 0;
+        std::uint32_t const entry = medium.electric.rows[0].entry, most = ~std::uint32_t{1};
+        medium.electric.rows[0].entry = medium.magnetic.rows[0].entry = entry < most ? entry : most;
+      }
+    }
   };
 
   /// What the iteration at plane k reads from memory. The fields of E are read a plane ahead, since H needs them.
@@ -159,7 +169,9 @@ class March {
         return border.components[term_of<source, 1>];
       } else {
         using Operand = Reached<K, typename Place::Shape, Number, 2, Electric>;
-        return Operand::across(team, operands.fields[component]).template shifted<Offset>();
+        // The ends of a row are in the halo or beyond the grid, where any finite number will do.
+        return Operand::across(team, operands.fields[component], [](int /*distance*/) { return true; })
+            .template shifted<Offset>();
       }
     }
 
@@ -262,6 +274,7 @@ class March {
     Place const place = patch(k);
     Inputs inputs{};
     inputs.luggage = {PatchMedium<K, 1, lanes>::take(place), read_only(place.first_tap(0))};
+    if constexpr (Layered && K::tabulated) patch(k + 2).prefetch_medium();
     move_fields<true, Real const>(state, patch(k + 1), inputs.next_e, Load{});
     move_fields<false, Real const>(state, place, inputs.h, Load{});
     move_memories<false, Layered, Real const>(state, place, inputs.h, Load{});
@@ -285,6 +298,7 @@ class March {
       Inputs const next = read<false>(k + 1);
       iterate(team, k, now, between_layers);
       now = next;
+      now.luggage.take_in();
     }
     // They are zero already, but the compiler would keep them through the loop.
     unroll<depth>([&](int level) {

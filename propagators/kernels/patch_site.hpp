@@ -63,12 +63,14 @@ struct Reached {
     });
   }
 
-  /// Along axis 2, from the other threads of the warp. Beyond its ends they are zero.
-  template <class Team>
-  static UNDERTOW_INLINE Reached across(Team const& team, Number const& patch) {
+  /// Along axis 2, from the other threads of the warp. Where exists(distance) denies one, they are zero.
+  template <class Team, class Exists>
+  static UNDERTOW_INLINE Reached across(Team const& team, Number const& patch, Exists const& exists) {
     return {patch, [&](auto i) {
               constexpr int threads = (i() + widest_radius * own) / own - widest_radius;
-              return team.template from_neighbour<threads>(Shape::template line<2>(patch, i() - threads * own));
+              auto line = team.template from_neighbour<threads>(Shape::template line<2>(patch, i() - threads * own));
+              if (!exists(threads)) line = decltype(line){};
+              return line;
             }};
   }
 

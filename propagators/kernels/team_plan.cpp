@@ -48,12 +48,12 @@ double teams_per_unit(TeamJob const& job, GpuLimits const& limits, TeamPlan cons
 }
 
 Choice hold_tiles(TeamJob const& job, GpuLimits const& limits) {
-  constexpr double start_latency = 5000, step_latency = 1800, tile_bytes_per_cycle = 22;
+  constexpr double start_latency = 5000, step_latency = 1800, tile_bytes_per_cycle = 17;
   constexpr double in_layers = 1.5;  // the slowest tile's step against the mean
   TeamShape const& shape = job.shape;
   int const height = shape.rows * shape.patches;
   double const warp_cells = height * shape.width * shape.lanes;
-  double const warp_step = warp_cells * job.field_bytes * (8 + 7 * job.radius) / (job.adjoint ? 500 : 1000);
+  double const warp_step = warp_cells * job.field_bytes * (6 + 5 * job.radius) / (job.adjoint ? 400 : 1000);
   double const warp_start = warp_cells * (1.5 * job.field_bytes + job.medium_bytes) / tile_bytes_per_cycle;
   Choice best;
   for (int warps = 1; warps * shape.width <= shape.threads; ++warps) {
@@ -73,9 +73,12 @@ Choice hold_tiles(TeamJob const& job, GpuLimits const& limits) {
       if (plan.axes[0].tiles == 0 || plan.axes[2].tiles == 0) break;
       double const teams = teams_per_unit(job, limits, plan);
       double const steps = depth * (teams > 1 ? 1 : in_layers);
-      double const working = teams * warps * (warp_start + steps * warp_step);
+      double const in_grid = std::min(1., (job.cells[0] + 2. * plan.axes[0].halo * (plan.axes[0].tiles - 1)) /
+                                              plan.axes[0].tiles / plan.axes[0].size);
+      double const working = teams * warps * (in_grid * warp_start + steps * warp_step);
       double const waiting = std::max(teams / resident, 1.) * (start_latency + steps * step_latency);
-      best.consider(plan, (working + waiting) * ceil_div(job.steps, depth) / job.steps);
+      best.consider(plan,
+                    (working + waiting + (teams > 1 ? 0 : launch_time / 2)) * ceil_div(job.steps, depth) / job.steps);
     }
   }
   return best;
@@ -95,6 +98,8 @@ Choice march_tiles(TeamJob const& job, GpuLimits const& limits) {
       if (plan.axes[1].tiles == 0 || plan.axes[2].tiles == 0) continue;
       double const cells = plan.axes[1].size * (plan.axes[2].size + 1. * job.sector);
       double const plane_work = cells * (2 * job.field_bytes + job.medium_bytes) / plane_bytes_per_cycle;
+      // Two teams hide each other's waits, which pays for their wider halos unless coefficients add to the traffic.
+      double const overlapping = threads < shape.threads && 3 * job.medium_bytes < job.field_bytes ? 0.85 : 1;
       for (int chunks = 1; chunks <= job.cells[0]; chunks += 1 + chunks / 16) {
         plan.axes[0] =
             cut(job.cells[0], ceil_div(job.cells[0] - 2 * march_depth, chunks) + 2 * march_depth, march_depth);
@@ -102,7 +107,7 @@ Choice march_tiles(TeamJob const& job, GpuLimits const& limits) {
         double const teams = teams_per_unit(job, limits, plan), planes = plan.axes[0].size;
         double const plane = teams * plane_work * (1 + planes / drift_planes) +
                              std::max(teams * threads / shape.threads, 1.) * plane_latency;
-        best.consider(plan, (launch_time + planes * plane) / march_depth);
+        best.consider(plan, (launch_time + planes * plane * overlapping) / march_depth);
       }
     }
   }

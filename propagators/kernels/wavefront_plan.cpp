@@ -20,10 +20,15 @@ struct Shape {
   int depth = 1, strip = 1;
 };
 
-/// The widest strip whose planes in flight fit the cache, made even over the band.
-int strip_width(WavefrontJob const& job, int width, int depth) {
+/// The rows or blocks whose planes in flight fit the cache.
+int fitting_units(WavefrontJob const& job, int depth) {
   auto const planes = static_cast<std::size_t>(std::min(job.extent[0], (depth + 1) * job.reach[0].lag() + 1));
-  auto const fitting = static_cast<int>(std::min<std::size_t>(job.cache_bytes / (planes * job.unit_bytes), 1U << 30));
+  return static_cast<int>(std::min<std::size_t>(job.cache_bytes / (planes * job.unit_bytes), 1U << 30));
+}
+
+/// The widest strip that fits, made even over the band.
+int strip_width(WavefrontJob const& job, int width, int depth) {
+  int const fitting = fitting_units(job, depth);
   int const slanted = width + depth * job.reach[1].lag();
   if (fitting >= width) return slanted;
   return ceil_div(slanted, ceil_div(slanted, std::max(fitting - job.reach[1].lag(), 1)));
@@ -58,6 +63,7 @@ Shape best_shape(WavefrontJob const& job) {
   Shape best;
   double least = std::numeric_limits<double>::infinity();
   for (int depth = 1; depth <= std::min(deepest_round, std::max(job.steps, 1)); ++depth) {
+    if (depth > 1 && fitting_units(job, depth) < std::min(job.extent[1], 2 * job.reach[1].lag())) break;
     // A band must outlast the round, and keep the gaps on its two sides apart.
     auto const most_bands = [&](int direction) {
       return std::clamp(job.extent[direction] / ((2 * depth + 1) * job.reach[direction].lag()), 1, job.workers);
@@ -107,9 +113,11 @@ WavefrontPlan plan_wavefront(WavefrontJob const& job) {
   return plan;
 }
 
-std::size_t cache_per_core() {
+std::size_t cache_per_core(Scheme scheme) {
   constexpr long usual = 512L * 1024;
-  return std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), usual) * 3 / 4;
+  long const most = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), usual) * 3 / 4;
+  // A 2D strip gains nothing from more, and a virtual machine may not tell that two cores share one cache.
+  return has_axis(scheme, 1) ? most : std::min(most, usual * 3 / 2);
 }
 
 }  // namespace undertow

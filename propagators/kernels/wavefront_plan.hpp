@@ -65,6 +65,6 @@ struct WavefrontPlan {
 WavefrontPlan plan_wavefront(WavefrontJob const& job);
 
 /// The cache that a thread can count on.
-std::size_t cache_per_core();
+std::size_t cache_per_core(Scheme scheme);
 
 }  // namespace undertow

@@ -63,7 +63,7 @@ struct Footprint {
     int const copies = Schedule(equipment.slab.grid, pass()).needs_spare() ? 2 : 1;
     std::size_t held = (request.forward_parts + request.backward_parts) *
                        (copies * state + equipment.slab.overhead(state + pending(request.forward_parts), copies) +
-                        array(width, 1) / block + couplings(width));
+                        array(width, 1) / granule_of(block) + couplings(width));
     held += pending(request.forward_parts) + pending(request.backward_parts) + stretches + staged(width);
     held += array(1, medium_items(scheme(), pass(), poles())) + array(1, 1) / granule_of(block);
     if (request.forward_parts == 2) held += array(1, scatterer_items(scheme(), poles()));
@@ -82,8 +82,9 @@ struct Footprint {
     std::size_t const points = CouplingTable::widest(equipment.sources.table().first_point, width) +
                                CouplingTable::widest(equipment.receivers.table().first_point, width);
     std::size_t profiles = 0;
-    for (Axis const& axis : equipment.survey.grid.axes) profiles += 2 * profile_items * (axis.cells + block);
-    return points * (equipment.survey.steps + 1 + per_tap) + profiles;
+    for (int axis = 0; axis < 3; ++axis)
+      profiles += std::size_t{2} * profile_items * equipment.geometry.profile_planes(axis);
+    return points * (equipment.survey.steps + 1 + per_tap) + profiles + width * sizeof(Endpoints) / sizeof(Real);
   }
 
   [[nodiscard]] std::size_t staged(int width) const {

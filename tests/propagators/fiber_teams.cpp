@@ -52,7 +52,7 @@ class FiberTeam {
     int const turn = boxes_[rank_].turn ^= 1;
     std::memcpy(boxes_[rank_].letters[turn].data(), &number, sizeof number);
     team_barrier();
-    if (rank_ % warp_ + Distance >= warp_) return Number{};
+    if (rank_ % warp_ + Distance >= warp_) return number;
     std::memcpy(&number, boxes_[rank_ + Distance].letters[turn].data(), sizeof number);
     return number;
   }
