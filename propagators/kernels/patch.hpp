@@ -121,10 +121,10 @@ struct Patch {
   /// The box lies in the grid.
   [[nodiscard]] UNDERTOW_INLINE unsigned rows_in(Box const& box) const {
     return rows_where([&](int r) -> bool {
-      auto const holds = [&](int axis) {
+      auto const holds = [&](int axis) -> unsigned {
         return position(axis, r) - box.low[axis] < static_cast<unsigned>(box.high[axis] - box.low[axis]);
       };
-      return holds(0) & holds(1) & holds(2);
+      return (holds(0) & holds(1) & holds(2)) != 0;
     });
   }
 
