@@ -38,7 +38,7 @@ struct MaterialMap {
   /// Sets ids[k] to the material of the field in cell (i, j, k). Called from several threads at once.
   std::function<void(int medium, Field field, int i, int j, std::span<std::uint32_t> ids)> row;
 
-  /// What an id means for a field. Called from one thread, after all rows have been read.
+  /// What an id means for a field. Called from several threads at once, after all rows have been read.
   std::function<Material(Field field, std::uint32_t id)> material;
 };
 

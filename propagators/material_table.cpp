@@ -1,6 +1,7 @@
 #include "propagators/material_table.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <memory>
 #include <string_view>
@@ -159,25 +160,49 @@ class RunIndex {
   std::vector<std::vector<std::uint32_t>> words_;
 };
 
-/// Asks for each material once, and replaces the ids in the runs by places in the result.
-std::vector<Material> look_up_materials(std::vector<Run> const& runs, std::vector<Field> const& fields,
-                                        MaterialMap const& map) {
-  Numbering<std::uint64_t> distinct;
-  std::vector<Material> materials;
-  for (Run const& run : runs) {
-    run.each_field([&](std::size_t f, std::uint32_t /*mask*/, std::span<std::uint32_t> ids) {
-      for (std::uint32_t& id : ids) {
-        std::uint64_t const key = std::uint64_t{f} << 32 | id;
-        std::uint32_t const place = distinct.number_of(key, key);
-        if (place == materials.size()) {
-          materials.push_back(id == padding ? Material{} : map.material(fields[f], id));
-          require(materials.back().poles.empty() || is_electric(fields[f]), "only E can be dispersive");
-        }
-        id = place;
-      }
-    });
+/// The materials that one thread has met last. A rough medium has too many to keep them all.
+class RecentMaterials {
+ public:
+  RecentMaterials(MaterialMap const& map, Scheme scheme) : map_(map), fields_(fields_of(scheme)), slots_(1U << bits) {}
+
+  /// Valid until the next call.
+  Material const& operator()(std::size_t f, std::uint32_t id) {
+    std::uint64_t const key = std::uint64_t{f + 1} << 32 | id;
+    Slot& slot = slots_[key * 0x9e3779b97f4a7c15 >> (64 - bits)];
+    if (slot.key != key) {
+      slot = {key, id == padding ? Material{} : map_.material(fields_[f], id)};
+      require(slot.material.poles.empty() || is_electric(fields_[f]), "only E can be dispersive");
+    }
+    return slot.material;
   }
-  return materials;
+
+ private:
+  static constexpr int bits = 13;
+
+  struct Slot {
+    std::uint64_t key = 0;
+    Material material;
+  };
+
+  MaterialMap const& map_;
+  std::vector<Field> fields_;
+  std::vector<Slot> slots_;
+};
+
+/// Calls visit(number of a run, materials) for each, on all threads.
+template <class Visit>
+void each_run(char const* label, std::size_t runs, MaterialMap const& map, Scheme scheme, Visit const& visit) {
+  // A task spans huge pages, so that threads seldom wait for the same one.
+  constexpr std::size_t per_task = 1U << 14;
+  for_each_on_host(label, ceil_div(runs, per_task), [&](std::size_t task) {
+    RecentMaterials materials(map, scheme);
+    for (std::size_t n = task * per_task; n < std::min(runs, (task + 1) * per_task); ++n) visit(n, materials);
+  });
+}
+
+void raise_to(std::atomic<int>& most, int count) {
+  for (int seen = most; count > seen && !most.compare_exchange_weak(seen, count);) {
+  }
 }
 
 /// Writes one lane of the coefficients of a component's poles.
@@ -212,14 +237,19 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
   int const granule = geometry.granule(), block = geometry.block();
   RunIndex found(geometry, map);
   std::vector<Run> const& runs = found.runs();
-  std::vector<Material> const materials = look_up_materials(runs, fields_of(scheme), map);
 
-  MaterialTable table{found.take_index()};
-  for (Material const& material : materials) {
-    int const real = std::ranges::count_if(material.poles, &Pole::is_real);
-    table.real_poles = std::max(table.real_poles, real);
-    table.complex_poles = std::max(table.complex_poles, static_cast<int>(material.poles.size()) - real);
-  }
+  std::atomic<int> real_poles = 0, complex_poles = 0;
+  each_run("undertow::count_poles", runs.size(), map, scheme, [&](std::size_t n, RecentMaterials& materials) {
+    runs[n].each_field([&](std::size_t f, std::uint32_t /*mask*/, std::span<std::uint32_t const> ids) {
+      for (std::uint32_t const id : ids) {
+        std::vector<Pole> const& poles = materials(f, id).poles;
+        int const real = std::ranges::count_if(poles, &Pole::is_real);
+        raise_to(real_poles, real);
+        raise_to(complex_poles, static_cast<int>(poles.size()) - real);
+      }
+    });
+  });
+  MaterialTable table{found.take_index(), real_poles, complex_poles};
   int const pole_items = 3 * (table.real_poles + 2 * table.complex_poles);
   std::size_t const items = table_items(scheme, pole_items);
   std::size_t const entries = round_up<std::size_t>(runs.size() + 1, block / granule);
@@ -229,14 +259,15 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
   std::size_t const entry_size = items * granule;
   Real* const coefficients = allocate(entries * entry_size);
   std::fill_n(coefficients, items * block, Real{0});
-  auto const fill = [&](Run const& run, Real* entry) {
+  auto const fill = [&](std::size_t number, RecentMaterials& materials) {
+    Real* const entry = coefficients + entry_start(block, number + 1, items) * granule;
     Real* const poles = entry + table_items(scheme, 0) * block;
     for (int item = 0; item < electric_count(scheme) * pole_items; ++item)
       std::fill_n(poles + item * block, granule, 0);
-    run.each_field([&](std::size_t f, std::uint32_t mask, std::span<std::uint32_t const> places) {
+    runs[number].each_field([&](std::size_t f, std::uint32_t mask, std::span<std::uint32_t const> ids) {
       for (int lane = 0, n = -1; lane < granule; ++lane) {
         n += static_cast<int>(mask >> lane & 1);
-        Material const& material = materials[places[n]];
+        Material const& material = materials(f, ids[n]);
         entry[2 * f * block + lane] = material.decay;
         entry[(2 * f + 1) * block + lane] = material.gain;
         if (material.poles.empty()) continue;
@@ -244,13 +275,7 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
       }
     });
   };
-  // A task spans huge pages, so that threads seldom wait for the same one.
-  std::size_t const per_task = ceil_div(std::size_t{4} << 20, entry_size * sizeof(Real));
-  for_each_on_host("undertow::tabulate_materials", ceil_div(runs.size(), per_task), [&](std::size_t task) {
-    for (std::size_t n = task * per_task; n < std::min(runs.size(), (task + 1) * per_task); ++n) {
-      fill(runs[n], coefficients + entry_start(block, n + 1, items) * granule);
-    }
-  });
+  each_run("undertow::tabulate_materials", runs.size(), map, scheme, fill);
   return table;
 }
 

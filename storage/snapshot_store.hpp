@@ -159,7 +159,8 @@ class SnapshotStore {
         std::count_if(where_.arrays.begin(), where_.arrays.begin() + arrays, [](auto& a) { return a.exists(); });
     int length = std::clamp<std::size_t>(window_bytes / (slot_bytes_ * std::max<long>(moved, 1)), 2, 1200);
     length = std::min(length - length % (length < 12 ? 2 : 12), end - first);  // whole launches of the march
-    transfers_ = &executor_.workspace.instance_beside(executor_.space, Errand::copying);
+    transfers_ = &executor_.space;
+    if constexpr (is_gpu<Space>) transfers_ = &executor_.workspace.instance_beside(executor_.space, Errand::copying);
     executor_.space.fence();
     std::size_t const room = round_up(length * slot_bytes_, alignment) + alignment;
     char* const ring = executor_.template take<char>("snapshot_windows", 2 * moved * room);
