@@ -72,7 +72,8 @@ class SolverCall {
     std::array<Real const*, 2> signals = wavelets_;
     for (Real const*& signal : signals) signal = of_sources(signal, shots);
     bool const runs_once = forward_.parts() == 1 && backward_.parts() == 0 && slab_.is_whole();
-    bool const records = !request_.misfit.traces.empty() || !request_.misfit.tangents.empty();
+    // Cells near a receiver round differently, so every gradient has its receivers, whether or not it wants traces.
+    bool const records = !request_.misfit.traces.empty() || !request_.misfit.tangents.empty() || backward_.parts() > 0;
     forward_.start(shots, equipment_.sources, signals, records ? &equipment_.receivers : nullptr, runs_once);
   }
 
