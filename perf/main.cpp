@@ -2,6 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 
 #include "core/kokkos.hpp"
@@ -21,6 +22,7 @@ std::string processor() {
 void run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   require(!benchmark::ReportUnrecognizedArguments(argc, argv), "see --help");
+  setenv("UNDERTOW_EVERY_CELL", "1", 1);  // or short runs would skip most cells
   Runtime const runtime;
   benchmark::AddCustomContext("commit", UNDERTOW_COMMIT);
   benchmark::AddCustomContext("cpu", processor());
