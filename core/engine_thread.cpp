@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <cfenv>
-#include <chrono>
 #include <thread>
 
 #include "core/error.hpp"
@@ -44,16 +43,6 @@ std::future<void> EngineThread::post(std::function<void()> work) {
   }
   posted_.notify_one();
   return done;
-}
-
-void EngineThread::run(std::function<void()> work) {
-  std::future<void> done = post(std::move(work));
-  // Waking a thread takes as long as a small call does.
-  using Clock = std::chrono::steady_clock;
-  auto const patience = Clock::now() + std::chrono::microseconds(500);
-  while (done.wait_for(Clock::duration::zero()) != std::future_status::ready && Clock::now() < patience)
-    std::this_thread::yield();
-  done.get();
 }
 
 std::packaged_task<void()> EngineThread::next_task() {

@@ -22,7 +22,7 @@ class EngineThread {
   [[nodiscard]] static bool is_current();
 
   std::future<void> post(std::function<void()> work);
-  void run(std::function<void()> work);
+  void run(std::function<void()> work) { post(std::move(work)).get(); }
 
  private:
   EngineThread();
