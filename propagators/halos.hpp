@@ -23,10 +23,10 @@ class Halos {
   using Array = typename Stepper::Array;
 
   /// `may_overlap` is false where anything but taps changes the fields between steps.
-  Halos(Space const& space, Slab const& slab, bool may_overlap)
+  Halos(Executor<Space> const& of_slab, Slab const& slab, bool may_overlap)
       : slab_(slab),
-        executor_{space, boxes_->device},
-        beside_(slab.is_whole() ? space : second_instance(space)),
+        executor_{of_slab.space, boxes_->device},
+        beside_(slab.is_whole() ? of_slab.space : of_slab.workspace.instance_beside(of_slab.space, Errand::copying)),
         overlaps_(slab.overlaps && may_overlap) {
     for (int side = 0; side < 2; ++side) {
       if (slab.has_neighbour(side)) sides_.push_back(side);
@@ -34,7 +34,7 @@ class Halos {
     for (int const side : sides_) {
       Planes const planes{slab.seam(side).first - slab.held.first, slab.seam(side).end - slab.held.first};
       if (overlaps_)
-        seams_[side].emplace(Executor<Space>{space, of_seams_[side]}, cut(slab.grid, planes), Pass::materials);
+        seams_[side].emplace(Executor<Space>{of_slab.space, of_seams_[side]}, cut(slab.grid, planes), Pass::materials);
     }
   }
 

@@ -31,7 +31,7 @@ class EngineOn final : public Simulation::Engine {
       : executor_{space, workspace_},
         slab_(setup.grid, setup.slabs, setup.device),
         propagator_(executor_, slab_.grid, plain ? Pass::forward : Pass::materials),
-        halos_(space, slab_, true),
+        halos_(executor_, slab_, true),
         media_(setup.medium.media),
         only_points_of_e_(setup.only_points_of_e) {
     ProfilingRegion const region("undertow::simulation::medium");

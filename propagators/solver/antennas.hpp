@@ -36,11 +36,13 @@ template <class Real>
 struct PointGains {
   Ground<Real> ground;
   Point const* points;
-  double* gains;
+  double *gains, *changes;  ///< along the direction
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     Point const& at = points[i];
-    gains[i] = ground.gain(at.field, ground.around(at.field, {at.cell[0], at.cell[1], at.cell[2]}));
+    Neighbours const around = ground.around(at.field, {at.cell[0], at.cell[1], at.cell[2]});
+    gains[i] = ground.gain(at.field, around);
+    changes[i] = around.count == 0 ? 0 : -gains[i] * gains[i] * ground.template balance<1>(at.field, around).on_new;
   }
 };
 
@@ -71,7 +73,10 @@ struct Couple {
     }
     Timing const timing = Spread ? Timing::of(sense, points[row].field, steps) : Timing{};
     Real* const target = to + index * (Spread ? steps + 1 : steps) + timing.first;
-    for (int n = 0; n < count; ++n) target[(begin + n) * timing.stride] = sums[n];
+    for (int n = 0; n < count; ++n) {
+      Real& sample = target[(begin + n) * timing.stride];
+      sample = Spread ? sample + sums[n] : sums[n];
+    }
   }
 };
 
@@ -89,7 +94,8 @@ class Antennas {
         by_antenna_(upload(kind + "_by_antenna", table_.by_antenna)),
         by_point_(upload(kind + "_by_point", table_.by_point)),
         points_(executor_.copy_of(kind + "_points", table_.points)),
-        gains_(executor_.template take<double>(kind + "_gains", table_.points.size())) {}
+        gains_(executor_.template take<double>(kind + "_gains", table_.points.size())),
+        gain_changes_(executor_.template take<double>(kind + "_gain_changes", table_.points.size())) {}
 
   [[nodiscard]] CouplingTable const& table() const { return table_; }
   [[nodiscard]] ReceiverRange range(ShotRange shots) const {
@@ -106,16 +112,20 @@ class Antennas {
   }
 
   void take_gains(Ground<Real> const& ground) const {
-    executor_.for_each("solver::point_gains", table_.points.size(), PointGains<Real>{ground, points_, gains_});
+    executor_.for_each("solver::point_gains", table_.points.size(),
+                       PointGains<Real>{ground, points_, gains_, gain_changes_});
   }
 
-  /// The arrays hold the antennas and the points of these shots alone.
+  /// The arrays hold the antennas and the points of these shots alone. It adds to the series.
   void spread(ShotRange shots, Sense sense, Real const* signals, Real* series) const {
-    couple<true>("solver::spread", by_point_, table_.first_point, table_.first_antenna, shots, sense, signals, series);
+    couple<true>("solver::spread", gains_, shots, sense, signals, series);
+  }
+  /// What that adds more as the ground changes along the direction.
+  void spread_change(ShotRange shots, Sense sense, Real const* signals, Real* series) const {
+    couple<true>("solver::spread", gain_changes_, shots, sense, signals, series);
   }
   void collect(ShotRange shots, Sense sense, Real const* series, Real* signals) const {
-    couple<false>("solver::collect", by_antenna_, table_.first_antenna, table_.first_point, shots, sense, series,
-                  signals);
+    couple<false>("solver::collect", nullptr, shots, sense, series, signals);
   }
 
  private:
@@ -125,13 +135,15 @@ class Antennas {
   }
 
   template <bool Spread>
-  void couple(char const* label, DeviceRows const& rows, std::vector<int> const& first_rows,
-              std::vector<int> const& first_columns, ShotRange shots, Sense sense, Real const* from, Real* to) const {
+  void couple(char const* label, double const* gains, ShotRange shots, Sense sense, Real const* from, Real* to) const {
+    std::vector<int> const& first_rows = Spread ? table_.first_point : table_.first_antenna;
+    std::vector<int> const& first_columns = Spread ? table_.first_antenna : table_.first_point;
     constexpr int run = is_gpu<Space> ? 1 : 256;
     std::int64_t const count = first_rows[shots.first + shots.count] - first_rows[shots.first];
-    executor_.for_each(label, count * ceil_div(steps_, run),
-                       Couple<Real, run, Spread>{rows, points_, gains_, from, to, first_rows[shots.first],
-                                                 first_columns[shots.first], steps_, sense, scale_});
+    executor_.for_each(
+        label, count * ceil_div(steps_, run),
+        Couple<Real, run, Spread>{Spread ? by_point_ : by_antenna_, points_, gains, from, to, first_rows[shots.first],
+                                  first_columns[shots.first], steps_, sense, scale_});
   }
 
   Workspace<typename Space::memory_space> workspace_;
@@ -141,7 +153,7 @@ class Antennas {
   double scale_;
   DeviceRows by_antenna_, by_point_;
   Point const* points_;
-  double* gains_;
+  double *gains_, *gain_changes_;
 };
 
 }  // namespace undertow

@@ -24,8 +24,7 @@ class SolverCall {
         executor_{equipment.space, equipment.shared},
         staging_(executor_, slab_),
         ground_(stage_ground(executor_, survey_, slab_, request_, footprint_.poles())),
-        laid_(
-            lay_ground<block>(executor_, equipment.geometry, ground_, footprint_.pass(), request_.forward_parts == 2)),
+        laid_(lay_ground<block>(executor_, equipment.geometry, ground_, footprint_.pass(), footprint_.tangent_pass())),
         wavelets_{staging_.read("wavelets", request_.model.wavelets),
                   staging_.read("direction_wavelets", request_.direction.wavelets)},
         forward_(equipment.space, equipment.forward, survey_, slab_, laid_, Sense::forward, request_.forward_parts),
@@ -71,10 +70,10 @@ class SolverCall {
     pacer_.begin_batch(shots.count, round_up(1 + cells_per_run / (slab_.grid.cells() * shots.count), whole_rounds));
     std::array<Real const*, 2> signals = wavelets_;
     for (Real const*& signal : signals) signal = of_sources(signal, shots);
-    bool const runs_once = forward_.parts() == 1 && backward_.parts() == 0 && slab_.is_whole();
     // Cells near a receiver round differently, so every gradient has its receivers, whether or not it wants traces.
     bool const records = !request_.misfit.traces.empty() || !request_.misfit.tangents.empty() || backward_.parts() > 0;
-    forward_.start(shots, equipment_.sources, signals, records ? &equipment_.receivers : nullptr, runs_once);
+    Antennas<Space, Real> const* const receivers = records ? &equipment_.receivers : nullptr;
+    forward_.start(shots, equipment_.sources, signals, receivers, course(Sense::forward, receivers));
   }
 
   void step(int steps) {
@@ -144,6 +143,12 @@ class SolverCall {
            recomputed_steps();
   }
 
+  [[nodiscard]] Course<Space, Real> course(Sense sense, Antennas<Space, Real> const* ends) const {
+    Imaging const imaging = footprint_.imaging();
+    return {ends, imaging.items.has_illumination, sense == Sense::forward && plan_.reversal.segments > 1,
+            imaging.visited_items(sense)};
+  }
+
   template <class T>
   [[nodiscard]] T* of_sources(T* all, ShotRange shots) const {
     return all == nullptr ? nullptr : all + equipment_.sources.range(shots).first * survey_.steps;
@@ -203,7 +208,8 @@ class SolverCall {
     std::array<Real const*, 2> signals{
         staging_.read("signals_0", of_receivers(is_gauss_newton ? misfit.weight_tangents : misfit.weights, shots))};
     if (backward_.parts() == 2) signals[1] = staging_.read("signals_1", of_receivers(misfit.weight_tangents, shots));
-    backward_.start(shots, equipment_.receivers, signals, wavelet_gradient_ != nullptr ? &equipment_.sources : nullptr);
+    backward_.start(shots, equipment_.receivers, signals, wavelet_gradient_ != nullptr ? &equipment_.sources : nullptr,
+                    course(Sense::backward, &equipment_.sources));
   }
 
   void add_to_totals(Blocked<Real, block> const& totals, Slice<Real, block> sums, int shots) const {

@@ -32,6 +32,13 @@ struct Footprint {
     return scheme() == Scheme::tm && poles() == 0 && !magnetic ? Pass::forward : Pass::materials;
   }
 
+  /// That of a wave with its tangent. A kernel carries both where only E changes, and only E is visited.
+  [[nodiscard]] std::optional<Pass> tangent_pass() const {
+    if (request.forward_parts == 1) return std::nullopt;
+    bool const is_of_e = request.direction.permeability.empty() && request.gradient.permeability.empty();
+    return pass() == Pass::forward && is_of_e ? Pass::tangent : pass();
+  }
+
   [[nodiscard]] Imaging imaging() const {
     SolverOptions const& options = equipment.options;
     return {{request.gradient.permeability.empty() ? electric_count(scheme()) : field_count(scheme()),
@@ -55,18 +62,23 @@ struct Footprint {
       if (!has_axis(scheme(), axis)) continue;
       state += Geometry::blocks(geometry.memory_layout(axis), width) * memories_per_axis(scheme()) * block;
     }
-    auto const pending = [&](int parts) { return parts == 2 ? array(width, field_count(scheme())) : 0; };
+    bool const is_dual = tangent_pass() == Pass::tangent;
+    auto const pending = [&](int parts) { return parts == 2 && !is_dual ? array(width, field_count(scheme())) : 0; };
     std::size_t const stretches =
         images.in_layers ? images.parts * Stretch<Propagator<Schedule>>::size(geometry, width, images.items.fields) : 0;
     std::size_t const slot = images.parts * array(width, images.items.fields);
 
-    int const copies = Schedule(equipment.slab.grid, pass()).needs_spare() ? 2 : 1;
-    std::size_t held = (request.forward_parts + request.backward_parts) *
-                       (copies * state + equipment.slab.overhead(state + pending(request.forward_parts), copies) +
-                        array(width, 1) / granule_of(block) + couplings(width));
-    held += pending(request.forward_parts) + pending(request.backward_parts) + stretches + staged(width);
+    std::size_t held = stretches + staged(width);
+    for (int const parts : {request.forward_parts, request.backward_parts}) {
+      int const copies = Schedule(equipment.slab.grid, parts == 2 ? *tangent_pass() : pass()).needs_spare() ? 2 : 1;
+      held += parts * (copies * state + equipment.slab.overhead(state + pending(request.forward_parts), copies) +
+                       couplings(width));
+      held += (parts == 2 && is_dual ? 1 : parts) * array(width, 1) / granule_of(block) + pending(parts);
+    }
     held += array(1, medium_items(scheme(), pass(), poles())) + array(1, 1) / granule_of(block);
-    if (request.forward_parts == 2) held += array(1, scatterer_items(scheme(), poles()));
+    if (request.forward_parts == 2) {
+      held += array(1, is_dual ? medium_items(scheme(), Pass::tangent, 0) : scatterer_items(scheme(), poles()));
+    }
     held += images.parts * (array(width, images.items.count()) + array(1, images.items.count()));
 
     auto const bytes = [&](std::size_t reals) { return equipment.most_of_slabs(reals * sizeof(Real)); };

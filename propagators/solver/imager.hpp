@@ -18,6 +18,11 @@ struct Imaging {
   bool in_layers;
 
   [[nodiscard]] int slots_per_sample() const { return sampling == 1 ? 1 : 2; }
+
+  /// See Course.
+  [[nodiscard]] int visited_items(Sense sense) const {
+    return ceil_div(parts * (sense == Sense::forward ? 2 * items.fields : 3 * items.fields + items.count()), sampling);
+  }
 };
 
 template <class Schedule>
@@ -57,9 +62,7 @@ class Imager {
     for (std::size_t n = turn_; n < plan_.size(); ++n) {
       ReversalStep const& step = plan_[n];
       if (n > turn_) prepare(step);
-      for (int sample = step.end - 1; sample >= step.first; --sample) {
-        meet(steps - sample * imaging_.sampling, (sample - step.first) * imaging_.slots_per_sample(), top_of(step));
-      }
+      if (step.kind == ReversalStep::Kind::reverse) meet(steps, step);
     }
   }
 
@@ -80,36 +83,52 @@ class Imager {
     step.kind == ReversalStep::Kind::save ? exchange_checkpoint<Copy::out>(top_of(step)) : store(step, top_of(step));
   }
 
+  [[nodiscard]] int first_slot(ReversalStep const& segment, int sample) const {
+    return (sample - segment.first) * imaging_.slots_per_sample();
+  }
+
   [[nodiscard]] Array slot(Real* top, int index, int part) const {
     int const items = imaging_.items.fields;
     return {top + (index * imaging_.parts + part) * blocks_ * items * block, items};
   }
 
-  void record(Real* top, int index) const {
-    for (int part = 0; part < imaging_.parts; ++part) {
-      forward_.for_each_spot("solver::record", imaging_.items.fields,
-                             CopySlice<Real, block>{slot(top, index, part), forward_.fields(part)});
-      if (imaging_.in_layers) stretches_[part](slot(top, index, part));
-    }
+  /// Calls body(kind, first item, end of the items) for the fields that are stored.
+  template <class Body>
+  void each_kind(Body const& body) const {
+    SumItems const& items = imaging_.items;
+    body(Kind::electric, 0, items.electric);
+    if (items.fields > items.electric) body(Kind::magnetic, items.electric, items.fields);
+  }
+
+  /// Takes the forward wave to `last`, and records both ends of each sample, from the present on, in slot_at(time).
+  template <class SlotAt>
+  void record_to(int last, Real* top, SlotAt const& slot_at) {
+    auto const record = [&](auto const& places, int time) {
+      for (int part = 0; part < imaging_.parts; ++part) {
+        Array const kept = slot(top, slot_at(time), part);
+        each_kind([&](Kind kind, int first, int end) {
+          places.for_each_spot("solver::record", kind, end - first,
+                               CopySlice<Real, block>{kept.from(first), forward_.fields(part).from(first)},
+                               kept.from(first));
+          if (imaging_.in_layers) stretches_[part](places, kind, first, end, kept);
+        });
+      }
+    };
+    forward_.visit_now(record);
+    pacer_.advance_to(
+        forward_, last, [&](int time) { return time % imaging_.sampling < 2; }, record);
   }
 
   /// The stretches have then seen all times before this one.
   void skip_to(int time, Real* scratch) {
-    while (imaging_.in_layers && forward_.time() < time) {
-      record(scratch, 0);
-      pacer_.advance_to(forward_, forward_.time() + 1);
-    }
+    if (imaging_.in_layers && forward_.time() < time) record_to(time - 1, scratch, [](int /*time*/) { return 0; });
     pacer_.advance_to(forward_, time);
   }
 
   void store(ReversalStep const& segment, Real* top) {
-    int index = 0;
-    for (int sample = segment.first; sample < segment.end; ++sample) {
-      pacer_.advance_to(forward_, sample * imaging_.sampling);
-      if (sample == segment.first || imaging_.sampling > 1) record(top, index++);
-      pacer_.advance_to(forward_, forward_.time() + 1);
-      record(top, index++);
-    }
+    int const sampling = imaging_.sampling;
+    record_to((segment.end - 1) * sampling + 1, top,
+              [&](int time) { return first_slot(segment, time / sampling) + time % sampling; });
   }
 
   template <Copy Way>
@@ -122,43 +141,47 @@ class Imager {
     }
   }
 
-  /// A step of the forward E meets the backward E at `time`, and that of H meets H a step later.
-  void meet(int time, int earlier, Real* top) {
+  /// The forward E's step from time t meets the backward E at time steps - t, and that of H meets H a step later.
+  void meet(int steps, ReversalStep const& segment) {
+    int const sampling = imaging_.sampling, has_h = imaging_.items.fields > imaging_.items.electric ? 1 : 0;
+    auto const is_sample = [&](int time) {
+      return time % sampling == 0 && time >= segment.first * sampling && time < segment.end * sampling;
+    };
+    auto const is_due = [&](int time) { return is_sample(steps - time) || is_sample(steps - time + has_h); };
+    auto const correlate = [&](auto const& places, int time) {
+      each_kind([&](Kind kind, int first, int end) {
+        int const met = steps - time + (kind == Kind::magnetic ? 1 : 0);
+        if (is_sample(met))
+          add_products(places, kind, first, end, top_of(segment), first_slot(segment, met / sampling));
+      });
+    };
+    if (is_sample(steps - backward_.time())) backward_.visit_now(correlate);
+    pacer_.advance_to(backward_, steps - segment.first * sampling + has_h, is_due, correlate);
+  }
+
+  template <class Places>
+  void add_products(Places const& places, Kind kind, int first, int end, Real* top, int earlier) const {
     SumItems const& items = imaging_.items;
-    auto const each_product = [&](auto const& body) {
-      for (int of_forward = 0; of_forward < imaging_.parts; ++of_forward) {
-        for (int of_backward = 0; of_forward + of_backward < imaging_.parts; ++of_backward) {
-          body(sums_[of_forward + of_backward], of_backward, slot(top, earlier, of_forward),
-               slot(top, earlier + 1, of_forward));
+    for (int of_forward = 0; of_forward < imaging_.parts; ++of_forward) {
+      Array const before = slot(top, earlier, of_forward), after = slot(top, earlier + 1, of_forward);
+      for (int of_backward = 0; of_forward + of_backward < imaging_.parts; ++of_backward) {
+        Array const sums = sums_[of_forward + of_backward], backward = backward_.fields(of_backward);
+        places.for_each_spot("solver::correlate", kind, end - first,
+                             Correlate<Real, block>{sums.from(first), sums.from(items.total() + first),
+                                                    backward.from(first), before.from(first), after.from(first)},
+                             before.from(first));
+        for (int pole = 0; pole < items.poles && kind == Kind::electric; ++pole) {
+          places.for_each_spot(
+              "solver::correlate_pole", kind, items.electric,
+              CorrelatePole<Real, block>{sums.from(items.lagging(pole)), backward,
+                                         backward_.poles(of_backward).from(pole), before, items.poles});
         }
       }
-    };
-    auto const correlate = [&](int first, int end) {
-      each_product([&](Array sums, int part, Array before, Array after) {
-        backward_.for_each_spot(
-            "solver::correlate", end - first,
-            Correlate<Real, block>{sums.from(first), sums.from(items.total() + first),
-                                   backward_.fields(part).from(first), before.from(first), after.from(first)});
-      });
-    };
-
-    pacer_.advance_to(backward_, time);
-    correlate(0, items.electric);
-    for (int pole = 0; pole < items.poles; ++pole) {
-      each_product([&](Array sums, int part, Array before, Array /*after*/) {
-        backward_.for_each_spot("solver::correlate_pole", items.electric,
-                                CorrelatePole<Real, block>{sums.from(items.lagging(pole)), backward_.fields(part),
-                                                           backward_.poles(part).from(pole), before, items.poles});
-      });
     }
-    if (items.has_illumination) {
-      backward_.for_each_spot("solver::illuminate", items.electric,
-                              Illuminate<Real, block>{sums_[0].from(items.illumination()), slot(top, earlier, 0),
-                                                      slot(top, earlier + 1, 0)});
-    }
-    if (items.fields == items.electric) return;
-    pacer_.advance_to(backward_, time + 1);
-    correlate(items.electric, items.fields);
+    if (!items.has_illumination || kind != Kind::electric) return;
+    places.for_each_spot(
+        "solver::illuminate", kind, items.electric,
+        Illuminate<Real, block>{sums_[0].from(items.illumination()), slot(top, earlier, 0), slot(top, earlier + 1, 0)});
   }
 
   Imaging imaging_;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 
+#include "core/constants.hpp"
 #include "propagators/solver/request.hpp"
 #include "propagators/solver/staging.hpp"
 #include "propagators/solver/wave.hpp"
@@ -72,7 +74,8 @@ Ground<Real> stage_ground(Executor<Space> const& executor, Survey const& survey,
   Ground<Real> ground{survey.grid.scheme,
                       {},
                       {slab.held.size(), survey.grid.axes[1].cells, survey.grid.axes[2].cells},
-                      survey.time_step,
+                      vacuum_permittivity / survey.time_step,
+                      vacuum_permeability / survey.time_step,
                       poles,
                       executor.copy_of("relaxations", relaxations),
                       stage(request.model, "model_"),
@@ -82,23 +85,19 @@ Ground<Real> stage_ground(Executor<Space> const& executor, Survey const& survey,
   return ground;
 }
 
-constexpr int medium_items(Scheme scheme, Pass pass, int poles) {
-  return pass == Pass::forward ? cell_medium_items(1) : table_items(scheme, 3 * poles);
-}
-constexpr int scatterer_items(Scheme scheme, int poles) { return table_items(scheme, poles); }
-
+/// `tangent_pass` is that of a wave with a direction, if there is one.
 template <int Block, class Space, class Real>
 LaidGround<Real, Block> lay_ground(Executor<Space> const& executor, Geometry const& geometry,
-                                   Ground<Real> const& ground, Pass pass, bool has_direction) {
+                                   Ground<Real> const& ground, Pass pass, std::optional<Pass> tangent_pass) {
   auto const zeros = [&](char const* label, int items) {
     return Blocked<Real, Block>{
         executor.template zeros<Real>(label, Geometry::blocks(geometry.layout(), 1) * items * Block), geometry.layout(),
         items};
   };
   int const fields = field_count(ground.scheme), items = medium_items(ground.scheme, pass, ground.poles);
-  LaidGround<Real, Block> laid{pass, {}, {}, ground.direction.permeability != nullptr};
+  LaidGround<Real, Block> laid{pass, {}, {}, ground.direction.permeability != nullptr, {}};
   if (pass == Pass::forward) {
-    LayCells<Real, Block> const lay{ground, zeros("medium", items)};
+    LayCells<Real, Block, 1> const lay{ground, zeros("medium", items)};
     for_each_cell<Block>(executor, "solver::lay_cells", 1, geometry.box(), 1, lay);
     laid.medium = {lay.medium.data};
   } else {
@@ -106,7 +105,11 @@ LaidGround<Real, Block> lay_ground(Executor<Space> const& executor, Geometry con
     for_each_cell<Block>(executor, "solver::lay_materials", 1, geometry.box(), fields, lay);
     laid.medium = lay.table.medium(false, ground.poles);
   }
-  if (has_direction) {
+  if (tangent_pass == Pass::tangent) {
+    LayCells<Real, Block, 2> const lay{ground, zeros("dual_medium", medium_items(ground.scheme, Pass::tangent, 0))};
+    for_each_cell<Block>(executor, "solver::lay_cells", 1, geometry.box(), 1, lay);
+    laid.dual = {lay.medium.data};
+  } else if (tangent_pass) {
     LayScatterers<Real, Block> const lay{ground, zeros("scatterers", scatterer_items(ground.scheme, ground.poles))};
     for_each_cell<Block>(executor, "solver::lay_scatterers", 1, geometry.box(), fields, lay);
     laid.scatterers = slice_of(lay.factors);

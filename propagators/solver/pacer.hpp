@@ -18,11 +18,12 @@ class Pacer {
     longest_run_ = longest_run;
   }
 
-  template <class Wave>
-  void advance_to(Wave& wave, int time) {
+  /// With visits, if they are given as Wave::advance() takes them.
+  template <class Wave, class... Visit>
+  void advance_to(Wave& wave, int time, Visit const&... visit) {
     while (wave.time() < time) {
       int const steps = std::min(time - wave.time(), longest_run_);
-      wave.advance(steps);
+      wave.advance(steps, visit...);
       done_ += 1. * shots_ * steps;
       if (!report_ || Clock::now() < next_report_) continue;
       report_(std::min(done_ / all_, 1.));

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "propagators/interpolation.hpp"
-#include "propagators/solver/blocks.hpp"
+#include "propagators/solver/places.hpp"
 
 namespace undertow {
 
@@ -66,36 +66,49 @@ class Stretch {
   Stretch(Propagator const& propagator, std::string const& label, int items) : propagator_(propagator), items_(items) {
     std::size_t const count = size(propagator.geometry(), propagator.shots(), items);
     state_ = {propagator.executor().template zeros<Real>(label, count), count};
+    for (int axis = 0; axis < 3; ++axis) {
+      sizes_[axis] = Geometry::blocks(propagator.geometry().memory_layout(axis), propagator.shots()) * items * block;
+      for (Field const field : fields_of(propagator.scheme())) {
+        if (is_staggered(field, axis)) staggered_[axis] |= 1U << field_index(propagator.scheme(), field);
+      }
+    }
   }
 
   [[nodiscard]] std::span<Real> state() const { return state_; }
 
-  void operator()(Slice<Real, block> const& values) const {
-    along<2>(values, along<1>(values, along<0>(values, state_.data())));
+  /// For the items [first, end), which are all of one kind.
+  template <class Places>
+  void operator()(Places const& places, Kind kind, int first, int end, Slice<Real, block> const& values) const {
+    Real* memories = state_.data() + first * block;
+    along<0>(places, places.cells(kind), first, end, values, memories);
+    along<1>(places, places.cells(kind), first, end, values, memories);
+    along<2>(places, places.cells(kind), first, end, values, memories);
   }
 
  private:
-  /// Returns where the memories of the next axis begin.
-  template <int Axis>
-  Real* along(Slice<Real, block> const& values, Real* memories) const {
+  /// Moves `memories` on to those of the next axis.
+  template <int Axis, class Places>
+  void along(Places const& places, Box box, int first, int end, Slice<Real, block> const& values,
+             Real*& memories) const {
     Problem<Real> const& problem = propagator_.problem();
-    StretchAxis<Real, block, Axis> stretch{{values.data, problem.layout, values.items},
-                                           {memories, problem.memory_layouts[Axis], items_},
-                                           problem.profiles[Axis],
-                                           problem.layers[Axis],
-                                           0};
-    for (Field const field : fields_of(propagator_.scheme())) {
-      if (is_staggered(field, Axis)) stretch.staggered |= 1U << field_index(propagator_.scheme(), field);
-    }
-    Box box = propagator_.geometry().box();
+    box.low[Axis] = problem.layers[Axis].rank(box.low[Axis]);
     box.high[Axis] = problem.layers[Axis].rank(box.high[Axis]);
-    propagator_.for_each_cell("solver::stretch", box, items_, stretch);
-    return memories + Geometry::blocks(problem.memory_layouts[Axis], propagator_.shots()) * items_ * block;
+    if (!is_empty(box)) {
+      places.for_each_cell("solver::stretch", box, end - first,
+                           StretchAxis<Real, block, Axis>{{values.from(first).data, problem.layout, values.items},
+                                                          {memories, problem.memory_layouts[Axis], items_},
+                                                          problem.profiles[Axis],
+                                                          problem.layers[Axis],
+                                                          staggered_[Axis] >> first});
+    }
+    memories += sizes_[Axis];
   }
 
   Propagator const& propagator_;
   int items_;
   std::span<Real> state_;
+  std::size_t sizes_[3] = {};
+  unsigned staggered_[3] = {};
 };
 
 }  // namespace undertow

@@ -73,7 +73,7 @@ struct GatherGradient {
 
   KOKKOS_FUNCTION void operator()(Place const& at, int /*item*/) const {
     std::int64_t const cell = at.k * ground.stride(0) + at.y * ground.stride(1) + at.x;
-    double const per_step = vacuum_permittivity / ground.time_step;
+    double const per_step = ground.electric_storage;
     double const change = over_edges(at, SumItems::change());
     if (gradient.permittivity != nullptr) gradient.permittivity[cell] = -per_step * change;
     if (gradient.conductivity != nullptr) gradient.conductivity[cell] = -over_edges(at, items.total()) / 2;
@@ -87,41 +87,45 @@ struct GatherGradient {
   }
 
  private:
-  [[nodiscard]] KOKKOS_FUNCTION bool is_known(Place const& at) const { return contains(known, {at.k, at.y, at.x}); }
-
-  /// Calls body(place, neighbours) where a field touches the cell.
-  template <class Body>
-  KOKKOS_FUNCTION void each_touching(Place const& at, Field field, Body const& body) const {
-    for (int k = at.k; k <= at.k + (ground.lies_between(field, 0) ? 1 : 0); ++k) {
-      for (int y = at.y; y <= at.y + (ground.lies_between(field, 1) ? 1 : 0); ++y) {
-        for (int x = at.x; x <= at.x + (ground.lies_between(field, 2) ? 1 : 0); ++x) {
-          Neighbours const around = ground.around(field, {k, y, x});
-          if (around.count > 0) body(Place{0, k, y, x / Block, x % Block, x}, around);
-        }
-      }
-    }
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION bool is_known(Place const& at) const {
+    return contains(known, {at.k, at.y, at.x});
   }
 
-  [[nodiscard]] KOKKOS_FUNCTION double over_edges(Place const& at, int first) const {
+  /// On the walls E is zero, and so are its sums. An edge that has only two cells is taken twice.
+  [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION double over_edges(Place const& at, int first) const {
+    if (!is_known(at)) return 0;
+    std::ptrdiff_t const block = std::ptrdiff_t{sums.items} * Block;
+    std::ptrdiff_t const along_row = at.lane + 1 < Block ? 1 : block - at.lane;
     double sum = 0;
-    for (int c = 0; c < items.electric && is_known(at); ++c) {
-      each_touching(at, ground.fields[c],
-                    [&](Place const& edge, Neighbours const& around) { sum += sums(edge, first + c) / around.count; });
+    for (int c = 0; c < items.electric; ++c) {
+      Field const field = ground.fields[c];
+      std::ptrdiff_t const plane = ground.lies_between(field, 0) ? block * sums.layout.plane : 0;
+      std::ptrdiff_t const row = ground.lies_between(field, 1) ? block * sums.layout.row : 0;
+      std::ptrdiff_t const cell = ground.lies_between(field, 2) ? along_row : 0;
+      std::ptrdiff_t const slow = plane != 0 ? plane : row, fast = plane + row + cell - slow;
+      Real const* const own = &sums(at, first + c);
+      sum += (static_cast<double>(own[0]) + own[fast]) + (static_cast<double>(own[slow]) + own[slow + fast]);
     }
-    return sampling * sum;
+    return sampling / 4 * sum;
   }
 
   [[nodiscard]] KOKKOS_FUNCTION double over_faces(Place const& at, std::int64_t cell) const {
     double sum = 0;
     for (int item = items.electric; item < items.fields && is_known(at); ++item) {
-      each_touching(at, ground.fields[item], [&](Place const& face, Neighbours const& around) {
+      Field const field = ground.fields[item];
+      for (int side = 0; side < (ground.lies_between(field, axis_of(field)) ? 2 : 1); ++side) {
+        int const k = at.k + (field == Field::h0 ? side : 0), y = at.y + (field == Field::h1 ? side : 0);
+        int const x = at.x + (field == Field::h2 ? side : 0);
+        Place const face{0, k, y, x / Block, x % Block, x};
+        Neighbours const around = ground.around(field, {k, y, x});
+        if (around.count == 0) continue;
         Dual<double> const ratio = ground.face_permeability(around) / ground.cell_permeability(cell);
         Dual<double> const share = (1. / around.count) * (ratio * ratio);
         sum += share.value * sums(face, item);
         if (background_sums.data != nullptr) sum += share.tangent * background_sums(face, item);
-      });
+      }
     }
-    return sampling * vacuum_permeability / ground.time_step * sum;
+    return sampling * ground.magnetic_storage * sum;
   }
 };
 

@@ -33,7 +33,8 @@ struct Survey {
 };
 
 constexpr bool contains(Box const& box, Cell const& cell) {
-  return overlap(box, {cell, {cell[0] + 1, cell[1] + 1, cell[2] + 1}});
+  return cell[0] >= box.low[0] && cell[0] < box.high[0] && cell[1] >= box.low[1] && cell[1] < box.high[1] &&
+         cell[2] >= box.low[2] && cell[2] < box.high[2];
 }
 
 /// The cells that have no edge and no face in an absorbing layer.

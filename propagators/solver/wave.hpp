@@ -2,11 +2,12 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "propagators/halos.hpp"
 #include "propagators/solver/antennas.hpp"
-#include "propagators/solver/blocks.hpp"
+#include "propagators/solver/rounds.hpp"
 
 namespace undertow {
 
@@ -17,6 +18,17 @@ struct LaidGround {
   Medium<Real> medium;
   Slice<Real, Block> scatterers;  ///< see LayScatterers; absent without a direction
   bool scatters_magnetic;
+  Medium<Real> dual;  ///< in their place, where a kernel can carry the tangent along
+};
+
+/// What a wave is told of its run. By default, only that its fields may be read anywhere.
+template <class Space, class Real>
+struct Course {
+  /// If given, cells count only as far as these can hear from them, or a wave from these can meet them in time.
+  Antennas<Space, Real> const* ends = nullptr;
+  bool has_every_cell = false;  ///< even those that it cannot have reached must be visited
+  bool goes_back = false;       ///< its state will be replaced by earlier ones
+  int visited_items = 0;        ///< the reals of a cell that visits touch in a step; 0 without any
 };
 
 /// Adds to some fields of the tangent what the background's last step scattered. The share of the background's new
@@ -65,49 +77,102 @@ class Wave {
   /// Part 0 is the background, and part 1 its tangent.
   Wave(Space const& space, Memory& memory, Survey const& survey, Slab const& slab,
        LaidGround<Real, block> const& ground, Sense sense, int parts)
-      : ground_(ground), sense_(sense), length_(survey.steps + 1) {
-    for (int part = 0; part < parts; ++part) {
-      parts_.push_back({Propagator<Schedule>({space, memory[part]}, slab.grid, ground.pass),
-                        std::make_unique<Halos<Schedule>>(space, slab, parts == 1)});
+      : ground_(ground),
+        sense_(sense),
+        length_(survey.steps + 1),
+        parts_(parts),
+        is_whole_(slab.is_whole()),
+        is_dual_(parts == 2 && ground.dual.coefficients != nullptr) {
+    for (int n = 0; n < (is_dual_ ? 1 : parts); ++n) {
+      Executor<Space> const executor{space, memory[n]};
+      steppers_.push_back({Propagator<Schedule>(executor, slab.grid, pass()),
+                           std::make_unique<Halos<Schedule>>(executor, slab, parts == 1)});
     }
   }
 
   /// Begins with the fields at zero. Null signals are silent, and without `outputs` nothing is recorded.
-  /// `runs_once` promises that its state will not be replaced, and that its fields are read only if nothing is
-  /// recorded.
   void start(ShotRange shots, Antennas<Space, Real> const& inputs, std::array<Real const*, 2> const& signals,
-             Antennas<Space, Real> const* outputs, bool runs_once = false) {
+             Antennas<Space, Real> const* outputs, Course<Space, Real> const& course) {
     shots_ = shots;
     time_ = 0;
     outputs_ = outputs;
+    read_ = outputs != nullptr ? outputs->points(shots) : std::vector<Point>();
+    bool const has_long_rows = has_axis(background().scheme(), 1);  // see cache_for_pieces()
+    bool const in_rounds = !is_gpu<Space> && is_whole_ && (course.visited_items > 0 || scatters() || has_long_rows);
+
     std::vector<Point> const driven = inputs.points(shots);
-    std::vector<Point> const read = outputs != nullptr ? outputs->points(shots) : std::vector<Point>();
-    for (int part = 0; part < parts(); ++part) {
-      Propagator<Schedule>& propagator = parts_[part].propagator;
-      propagator.start(shots.count, ground_.medium);
-      std::vector<Tie<Real>> ties;
-      if (signals[part] != nullptr) {
-        Real* const series = executor(part).template zeros<Real>("inputs", driven.size() * length_);
-        inputs.spread(shots, sense_, signals[part], series);
-        tie(driven, TapRole::add, series, ties);
+    std::vector<Tie<Real>> ties[2];
+    for (int part = 0; part < parts_; ++part) {
+      int const n = is_dual_ ? 0 : part, number = is_dual_ ? part : 0;
+      std::string const name = std::to_string(part);
+      if (signals[part] != nullptr || number == 1) {
+        Real* const series = executor(n).template zeros<Real>("inputs_" + name, driven.size() * length_);
+        if (signals[part] != nullptr) inputs.spread(shots, sense_, signals[part], series);
+        if (number == 1) inputs.spread_change(shots, sense_, signals[0], series);
+        tie(driven, TapRole::add, number, series, ties[n]);
       }
-      parts_[part].readings = executor(part).template zeros<Real>("outputs", read.size() * length_);
-      if (part == 0) tie(read, TapRole::read, parts_[0].readings, ties);
-      propagator.set_taps(ties);
-      if (runs_once) propagator.skip_quiet_cells(ties, outputs != nullptr ? std::optional<int>(length_) : std::nullopt);
-      if (part == 1) start_tangent(read);
-      parts_[part].halos->start(propagator, ties, {part == 1 ? pending_.data : nullptr, layout(), pending_.items});
+      readings_[part] = executor(n).template zeros<Real>("outputs_" + name, read_.size() * length_);
+      if (n == 0) tie(read_, TapRole::read, number, readings_[part], ties[n]);
     }
+    for (int n = 0; n < std::ssize(steppers_); ++n) {
+      Propagator<Schedule>& propagator = steppers_[n].propagator;
+      propagator.start(shots.count, is_dual_ ? ground_.dual : ground_.medium);
+      propagator.set_taps(ties[n]);
+      if (is_whole_ && !course.has_every_cell) {
+        // Only rounds count the steps that are left by the time, and not by the steps that were taken.
+        skip_quiet_cells(propagator, driven, course.goes_back && !in_rounds ? nullptr : course.ends);
+      }
+      if (n == 1) start_scattering();
+      steppers_[n].halos->start(propagator, ties[n], {n == 1 ? pending_.data : nullptr, layout(), pending_.items});
+    }
+    rounds_.reset();
+    if (in_rounds) start_rounds(course.visited_items);
   }
 
   void advance(int steps) {
-    if (parts() == 1) advance_part(0, time_, steps);
-    for (int step = time_; parts() == 2 && step < time_ + steps; ++step) step_with_tangent(step);
-    time_ += steps;
+    advance(
+        steps, [](int /*time*/) { return false; }, [](auto const& /*places*/, int /*time*/) {});
+  }
+
+  /// Calls visit(places, time) after each step to a time that is_due(). The places of a time add up to all cells that
+  /// count.
+  template <class IsDue, class Visit>
+  void advance(int steps, IsDue const& is_due, Visit const& visit) {
+    int const end = time_ + steps;
+    if constexpr (!is_gpu<Space>) {
+      if (rounds_) {
+        rounds_->run(time_, steps, [&](typename Rounds<Schedule>::Level const& level, int step) {
+          Piece<block> const& piece = level;
+          take_step(piece, step, [&](int n) { level.step(n); });
+          if (is_due(step + 1)) visit(piece, step + 1);
+        });
+        time_ = end;
+      }
+    }
+    while (time_ < end) {
+      int count = 1;
+      while (!scatters() && time_ + count < end && !is_due(time_ + count)) ++count;
+      take_step(everywhere(), time_, [&](int n) {
+        steppers_[n].halos->advance(steppers_[n].propagator, time_, count, static_cast<int>(length_));
+      });
+      time_ += count;
+      if (is_due(time_)) visit(everywhere(), time_);
+    }
+  }
+
+  /// The same, for the present time.
+  template <class Visit>
+  void visit_now(Visit const& visit) {
+    if constexpr (!is_gpu<Space>) {
+      if (rounds_) {
+        return rounds_->run(time_ - 1, 1, [&](Piece<block> const& piece, int /*step*/) { visit(piece, time_); });
+      }
+    }
+    visit(everywhere(), time_);
   }
 
   /// Once all steps are taken.
-  void collect(int part, Real* signals) const { outputs_->collect(shots_, sense_, parts_[part].readings, signals); }
+  void collect(int part, Real* signals) const { outputs_->collect(shots_, sense_, readings_[part], signals); }
 
   /// All that the later steps depend on, but for time().
   [[nodiscard]] std::vector<std::span<Real>> state() const {
@@ -116,10 +181,10 @@ class Wave {
       if (array.data == nullptr) return;
       pieces.emplace_back(array.data, Geometry::blocks(array.layout, shots_.count) * array.items * block);
     };
-    for (Part const& part : parts_) {
-      add(part.propagator.fields());
-      add(part.propagator.poles());
-      for (int axis = 0; axis < 3; ++axis) add(part.propagator.memories(axis));
+    for (Stepper const& stepper : steppers_) {
+      add(stepper.propagator.fields());
+      add(stepper.propagator.poles());
+      for (int axis = 0; axis < 3; ++axis) add(stepper.propagator.memories(axis));
     }
     add({pending_.data, layout(), pending_.items});
     return pieces;
@@ -128,71 +193,102 @@ class Wave {
   /// Once the state has been replaced by that of this time.
   void set_time(int time) {
     time_ = time;
-    for (Part const& part : parts_) part.halos->expire();
+    for (Stepper const& stepper : steppers_) stepper.halos->expire();
   }
 
   [[nodiscard]] int time() const { return time_; }
-  [[nodiscard]] int parts() const { return static_cast<int>(parts_.size()); }
-  [[nodiscard]] Array fields(int part) const { return slice_of(parts_[part].propagator.fields()); }
-  [[nodiscard]] Array poles(int part) const { return slice_of(parts_[part].propagator.poles()); }
-  [[nodiscard]] Propagator<Schedule> const& background() const { return parts_[0].propagator; }
+  [[nodiscard]] int parts() const { return parts_; }
+  [[nodiscard]] Propagator<Schedule> const& background() const { return steppers_[0].propagator; }
+  [[nodiscard]] Array poles(int part) const { return slice_of(steppers_[part].propagator.poles()); }
 
-  template <class Body>
-  void for_each_spot(std::string const& label, int items, Body const& body) const {
-    undertow::for_each_spot<block>(executor(0), label, layout(), shots_.count, items, body);
+  /// Of a dual wave, only the first item, which is E.
+  [[nodiscard]] Array fields(int part) const {
+    return is_dual_ ? slice_of(background().fields()).from(part) : slice_of(steppers_[part].propagator.fields());
   }
 
  private:
-  struct Part {
+  struct Stepper {
     Propagator<Schedule> propagator;
     std::unique_ptr<Halos<Schedule>> halos;
-    Real* readings = nullptr;
   };
 
-  [[nodiscard]] Executor<Space> const& executor(int part) const { return parts_[part].propagator.executor(); }
+  /// A gradient meets the fields on both sides of a step of this wave with those of two times of the other.
+  static constexpr int overtime = 2, forward_lead = 3;
+
+  [[nodiscard]] Pass pass() const { return is_dual_ ? Pass::tangent : ground_.pass; }
+  [[nodiscard]] bool scatters() const { return steppers_.size() == 2; }
+  [[nodiscard]] Executor<Space> const& executor(int n) const { return steppers_[n].propagator.executor(); }
   [[nodiscard]] Layout const& layout() const { return background().problem().layout; }
-
-  void advance_part(int part, int first, int steps) {
-    parts_[part].halos->advance(parts_[part].propagator, first, steps, static_cast<int>(length_));
+  [[nodiscard]] Everywhere<Space, block> everywhere() const {
+    return {executor(0), layout(), background().geometry().box(), shots_.count};
   }
 
-  void tie(std::vector<Point> const& points, TapRole role, Real* series, std::vector<Tie<Real>>& ties) const {
-    for (std::size_t i = 0; i < points.size(); ++i) ties.push_back({points[i], role, 0, series + i * length_, 1});
+  void tie(std::vector<Point> const& points, TapRole role, int part, Real* series, std::vector<Tie<Real>>& ties) const {
+    for (std::size_t i = 0; i < points.size(); ++i) ties.push_back({points[i], role, part, series + i * length_, 1});
   }
 
-  void start_tangent(std::vector<Point> const& read) {
+  void skip_quiet_cells(Propagator<Schedule>& propagator, std::vector<Point> const& driven,
+                        Antennas<Space, Real> const* ends) const {
+    std::vector<Tie<Real>> ties;
+    auto const add = [&](std::vector<Point> const& points, TapRole role) {
+      for (Point const& point : points) ties.push_back({point, role, 0, nullptr, 0});
+    };
+    add(driven, TapRole::add);
+    if (ends == nullptr) return propagator.skip_quiet_cells(ties, std::nullopt);
+    add(ends->points(shots_), TapRole::read);
+    propagator.skip_quiet_cells(ties, static_cast<int>(length_) - 1 + overtime);
+  }
+
+  void start_scattering() {
     Scheme const scheme = background().scheme();
     int const items = field_count(scheme);
     pending_ = {executor(1).template zeros<Real>("pending", Geometry::blocks(layout(), shots_.count) * items * block),
                 items};
     std::vector<std::int64_t> offsets;
-    for (auto const& [shot, field, cell] : read) {
+    for (auto const& [shot, field, cell] : read_) {
       std::int64_t const own = layout().block(shot, cell[0], cell[1]) + cell[2] / block;
       offsets.push_back((own * items + field_index(scheme, field)) * block + cell[2] % block);
     }
-    read_offsets_ = {executor(1).copy_of("read_offsets", offsets), offsets.size()};
+    read_offsets_ = executor(1).copy_of("read_offsets", offsets);
+  }
+
+  void start_rounds(int items) {
+    if constexpr (!is_gpu<Space>) {
+      std::vector<Propagator<Schedule> const*> propagators;
+      for (Stepper const& stepper : steppers_) {
+        propagators.push_back(&stepper.propagator);
+        items += stepper.propagator.fields().items + stepper.propagator.poles().items + 1;  // 1: the CPML
+      }
+      items += medium_items(background().scheme(), pass(), ground_.medium.real_poles);
+      if (scatters()) items += 3 * (ground_.scatters_magnetic ? pending_.items : electric_count(background().scheme()));
+      rounds_ =
+          std::make_unique<Rounds<Schedule>>(propagators, pass(), items, sense_ == Sense::forward ? forward_lead : 0);
+    }
   }
 
   /// H keeps its value through the step but for what it gains, so its share can be added beforehand.
-  void step_with_tangent(int step) {
+  template <class Places, class Step>
+  void take_step(Places const& places, int step, Step const& step_one) const {
+    step_one(0);
+    if (!scatters()) return;
     int const electric = electric_count(background().scheme());
-    advance_part(0, step, 1);
-    if (ground_.scatters_magnetic) scatter(electric, pending_.items);
-    advance_part(1, step, 1);
-    scatter(0, electric);
+    if (ground_.scatters_magnetic) scatter(places, Kind::magnetic, electric, pending_.items);
+    step_one(1);
+    scatter(places, Kind::electric, 0, electric);
     for (int pole = 0; pole < ground_.medium.real_poles; ++pole) {
-      for_each_spot(
-          "solver::scatter_pole", electric,
+      places.for_each_spot(
+          "solver::scatter_pole", Kind::electric, electric,
           ScatterPole<Real, block>{pending_, poles(0).from(pole), ground_.scatterers.from(2 * pending_.items + pole),
                                    ground_.medium.real_poles});
     }
-    executor(1).for_each("solver::read_tangent", read_offsets_.size(),
-                         ReadPoints<Real>{fields(1).data, read_offsets_.data(), parts_[1].readings + step, length_});
+    places.for_each_point("solver::read_tangent", read_,
+                          ReadPoints<Real>{fields(1).data, read_offsets_, readings_[1] + step, length_});
   }
 
-  void scatter(int first, int end) const {
-    for_each_spot(
-        "solver::scatter", end - first,
+  template <class Places>
+  void scatter(Places const& places, Kind kind, int first, int end) const {
+    places.for_each_spot(
+        "solver::scatter", kind, end - first,
         Scatter<Real, block>{fields(1).from(first), pending_.from(first), fields(0).from(first),
                              ground_.scatterers.from(first), ground_.scatterers.from(pending_.items + first)});
   }
@@ -200,12 +296,17 @@ class Wave {
   LaidGround<Real, block> ground_;
   Sense sense_;
   std::int64_t length_;
-  std::vector<Part> parts_;
+  int parts_;
+  bool is_whole_, is_dual_;
+  std::vector<Stepper> steppers_;
+  std::unique_ptr<Rounds<Schedule>> rounds_;
   ShotRange shots_;
   int time_ = 0;
   Antennas<Space, Real> const* outputs_ = nullptr;
+  std::vector<Point> read_;
+  Real* readings_[2] = {};
   Array pending_;
-  std::span<std::int64_t const> read_offsets_;
+  std::int64_t const* read_offsets_ = nullptr;
 };
 
 }  // namespace undertow

@@ -1,3 +1,4 @@
+#include <cstdlib>
 #include <map>
 
 #include "propagators/solver/reversal.hpp"
@@ -94,6 +95,47 @@ TEST_CASE("The gradient does not depend on the shots in flight", "[solver]") {
       CHECK(narrow.result == wide.result);
     }
     CHECK_THROWS_WITH(differentiate(problem, device, {1000}), mentions("one shot needs"));
+  }
+}
+
+TEST_CASE("On a grid of many pieces, derivatives keep their bits when quiet cells are skipped, and in any budget",
+          "[solver]") {
+  auto const [scheme, order, plain, sampling] =
+      GENERATE(std::tuple(Scheme::tm, 2, true, 1), std::tuple(Scheme::te, 4, false, 1),
+               std::tuple(Scheme::te, 2, true, 3), std::tuple(Scheme::em3d, 2, false, 1));
+  if (!is_built(scheme, order, Precision::float64)) return;
+  bool const is_3d = scheme == Scheme::em3d;
+  Case problem(scheme, order, plain, 45, 1, is_3d ? Cell{44, 36, 24} : Cell{120, 1, 500});
+  // The antennas are close together, so that much of the grid stays quiet.
+  int const side = is_3d ? 6 : 12;
+  auto const gather = [&](std::vector<Antenna>& antennas, int shift) {
+    for (Antenna& antenna : antennas) {
+      for (Coupling& coupling : antenna.couplings) {
+        for (int axis = 0; axis < 3; ++axis) {
+          int const cells = problem.survey.grid.axes[axis].cells;
+          if (cells > 1) coupling.cell[axis] = (axis == 0 ? cells / 2 - side / 2 : 5) + coupling.cell[axis] % 3 + shift;
+        }
+      }
+    }
+  };
+  gather(problem.survey.sources, 0);
+  gather(problem.survey.receivers, side);
+
+  for (Device const device : devices()) {
+    CAPTURE(name(scheme), name(device));
+    auto const agree = [&](Outcome const& one, Outcome const& other) {
+      for (int kind = 0; kind < kind_count; ++kind) {
+        if (device == Device::cpu) CHECK((one.result[kind] == other.result[kind]));
+        if (!one.result[kind].empty()) CHECK(difference(one.result[kind], other.result[kind]) < 1e-13);
+      }
+    };
+    setenv("UNDERTOW_EVERY_CELL", "1", 1);
+    Outcome const every = differentiate(problem, device, {.sampling = sampling}, true);
+    unsetenv("UNDERTOW_EVERY_CELL");
+    agree(differentiate(problem, device, {.sampling = sampling}, true), every);
+    Outcome const cut = differentiate(problem, device, {every.plan.bytes * 4 / 5, sampling}, true);
+    CHECK(cut.plan.segments > 1);
+    agree(cut, every);
   }
 }
 

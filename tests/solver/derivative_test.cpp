@@ -88,6 +88,34 @@ TEST_CASE("The solver's adjoint is the transpose of its tangent", "[solver]") {
   });
 }
 
+TEST_CASE("So it is on grids that the CPU cuts into many pieces", "[solver]") {
+  auto const [scheme, order, plain] =
+      GENERATE(std::tuple(Scheme::tm, 4, true), std::tuple(Scheme::te, 4, false), std::tuple(Scheme::em3d, 2, false));
+  if (!is_built(scheme, order, Precision::float64)) return;
+  Case problem(scheme, order, plain, 50, 1, scheme == Scheme::em3d ? Cell{44, 36, 24} : Cell{120, 1, 500});
+  // Each receiver hears a source nearby, and together they reach across the borders of all pieces.
+  problem.survey.sources.clear();
+  while (problem.survey.sources.size() < 300) problem.survey.sources.push_back(problem.antenna(0, plain));
+  problem.survey.receivers = problem.survey.sources;
+  problem.model[4] = problem.uniform(problem.samples(), -1e-4, 1e-4);
+  Arrays<double> const direction = problem.direction();
+  Values const weights = problem.uniform(problem.samples(), -1, 1);
+  for (Device const device : devices()) {
+    CAPTURE(name(scheme), name(device));
+    Solver<double> solver(device, problem.survey);
+    Values traces(problem.samples()), tangents(problem.samples());
+    Arrays<double> gradient = problem.model;
+    solver.tangent(problem.model.in(), direction.in(), traces, tangents);
+    solver.adjoint(problem.model.in(), weights, gradient.out());
+    double error = dot(weights, tangents);
+    for (int kind = 0; kind < kind_count; ++kind) error -= dot(gradient[kind], direction[kind]);
+    CHECK(std::abs(error) < 1e-13 * norm(weights) * norm(tangents));
+    check_taylor([&](double h) {
+      return norm(sum(sum(traces_of(solver, sum(problem.model, h, direction)), -1, traces), -h, tangents));
+    });
+  }
+}
+
 TEST_CASE("Gradients and Hessian products of a misfit pass Taylor tests", "[solver]") {
   each_case([](Case& problem, Solver<double>& solver) {
     LeastSquares<double> squares(traces_of(solver, sum(problem.model, .8, problem.direction())), problem.survey.steps);

@@ -45,18 +45,10 @@ double difference(std::vector<Real> const& values, Values const& reference) {
 
 struct Case {
   /// A plain case has only permittivity and conductivity, and antennas of E.
-  Case(Scheme scheme, int order, bool plain = false, int steps = 61, int shots = 3, int planes = 0) {
-    bool const is_3d = scheme == Scheme::em3d;
-    survey.grid = {scheme,
-                   order,
-                   {{{planes > 0 ? planes
-                      : is_3d    ? 13
-                                 : 23,
-                      .02,
-                      {},
-                      {}},
-                     {is_3d ? 11 : 1, .025, {}, {}},
-                     {19, .03, {}, {}}}}};
+  Case(Scheme scheme, int order, bool plain = false, int steps = 61, int shots = 3, Cell size = {}) {
+    Cell const usual = scheme == Scheme::em3d ? Cell{13, 11, 19} : Cell{23, 1, 19};
+    survey.grid = {scheme, order, {{{0, .02, {}, {}}, {0, .025, {}, {}}, {0, .03, {}, {}}}}};
+    for (int axis = 0; axis < 3; ++axis) survey.grid.axes[axis].cells = size[axis] > 0 ? size[axis] : usual[axis];
     survey.time_step = .9 * stability_limit(survey.grid, 2);
     survey.steps = steps;
     add_absorbing_layers(survey.grid, survey.time_step, layer, 4);
@@ -105,7 +97,6 @@ struct Case {
   Survey survey;
   Arrays<double> model;
 
- private:
   /// It mixes all components, with weights that make E and H count alike.
   Antenna antenna(int shot, bool plain) {
     Antenna made{shot, {}};

@@ -37,7 +37,7 @@ Arrays<double> own_planes(Arrays<double> arrays, Grid const& grid) {
 
 /// It has an antenna on every plane, so on each side of every cut, and more that reach across them.
 Case long_case(int order, int planes, int steps) {
-  Case problem(Scheme::em3d, order, false, steps, 2, planes);
+  Case problem(Scheme::em3d, order, false, steps, 2, {planes, 0, 0});
   Box const inside = interior(problem.survey.grid);
   for (int plane = inside.low[0]; plane < inside.high[0]; ++plane) {
     problem.survey.sources[plane % 4].couplings.push_back({plane % 3 == 0 ? Field::h1 : Field::e2, {plane, 5, 9}, .5});
