@@ -163,12 +163,16 @@ class RunIndex {
 /// The materials that one thread has met last. A rough medium has too many to keep them all.
 class RecentMaterials {
  public:
-  RecentMaterials(MaterialMap const& map, Scheme scheme) : map_(map), fields_(fields_of(scheme)), slots_(1U << bits) {}
+  RecentMaterials(MaterialMap const& map, Scheme scheme, std::size_t runs)
+      : map_(map),
+        fields_(fields_of(scheme)),
+        bits_(std::min(13, 6 + static_cast<int>(std::bit_width(runs)))),
+        slots_(std::size_t{1} << bits_) {}
 
   /// Valid until the next call.
   Material const& operator()(std::size_t f, std::uint32_t id) {
     std::uint64_t const key = std::uint64_t{f + 1} << 32 | id;
-    Slot& slot = slots_[key * 0x9e3779b97f4a7c15 >> (64 - bits)];
+    Slot& slot = slots_[key * 0x9e3779b97f4a7c15 >> (64 - bits_)];
     if (slot.key != key) {
       slot = {key, id == padding ? Material{} : map_.material(fields_[f], id)};
       require(slot.material.poles.empty() || is_electric(fields_[f]), "only E can be dispersive");
@@ -177,8 +181,6 @@ class RecentMaterials {
   }
 
  private:
-  static constexpr int bits = 13;
-
   struct Slot {
     std::uint64_t key = 0;
     Material material;
@@ -186,6 +188,7 @@ class RecentMaterials {
 
   MaterialMap const& map_;
   std::vector<Field> fields_;
+  int bits_;
   std::vector<Slot> slots_;
 };
 
@@ -195,15 +198,37 @@ void each_run(char const* label, std::size_t runs, MaterialMap const& map, Schem
   // A task spans huge pages, so that threads seldom wait for the same one.
   constexpr std::size_t per_task = 1U << 14;
   for_each_on_host(label, ceil_div(runs, per_task), [&](std::size_t task) {
-    RecentMaterials materials(map, scheme);
+    RecentMaterials materials(map, scheme, runs);
     for (std::size_t n = task * per_task; n < std::min(runs, (task + 1) * per_task); ++n) visit(n, materials);
   });
 }
 
-void raise_to(std::atomic<int>& most, int count) {
-  for (int seen = most; count > seen && !most.compare_exchange_weak(seen, count);) {
+/// The most poles of each kind that threads have met in a material.
+class MostPoles {
+ public:
+  void meet(std::vector<Pole> const& poles) {
+    auto const real = static_cast<int>(std::ranges::count_if(poles, &Pole::is_real));
+    raise_to(real_, real);
+    raise_to(complex_, static_cast<int>(poles.size()) - real);
   }
-}
+
+  [[nodiscard]] bool fit(MaterialTable const& table) const {
+    return real_ <= table.real_poles && complex_ <= table.complex_poles;
+  }
+
+  void make_room(MaterialTable& table, Ranks const& slabs) const {
+    table.real_poles = static_cast<int>(slabs.most(real_));
+    table.complex_poles = static_cast<int>(slabs.most(complex_));
+  }
+
+ private:
+  static void raise_to(std::atomic<int>& most, int count) {
+    for (int seen = most; count > seen && !most.compare_exchange_weak(seen, count);) {
+    }
+  }
+
+  std::atomic<int> real_ = 0, complex_ = 0;
+};
 
 /// Writes one lane of the coefficients of a component's poles.
 template <class Real>
@@ -230,7 +255,7 @@ void require_indexable(std::size_t items) {
 }
 
 template <class Real>
-MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
+MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map, Ranks const& slabs,
                        std::function<Real*(std::size_t)> const& allocate) {
   require(map.media > 0, "a medium needs at least one grid of materials, not ", map.media);
   Scheme const scheme = geometry.grid().scheme;
@@ -238,48 +263,53 @@ MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
   RunIndex found(geometry, map);
   std::vector<Run> const& runs = found.runs();
 
-  std::atomic<int> real_poles = 0, complex_poles = 0;
-  each_run("undertow::count_poles", runs.size(), map, scheme, [&](std::size_t n, RecentMaterials& materials) {
-    runs[n].each_field([&](std::size_t f, std::uint32_t /*mask*/, std::span<std::uint32_t const> ids) {
-      for (std::uint32_t const id : ids) {
-        std::vector<Pole> const& poles = materials(f, id).poles;
-        int const real = std::ranges::count_if(poles, &Pole::is_real);
-        raise_to(real_poles, real);
-        raise_to(complex_poles, static_cast<int>(poles.size()) - real);
-      }
+  // The size of an entry depends on the poles. A sample of the runs nearly always shows them, and spares asking for
+  // each material twice.
+  constexpr std::size_t sampled = 61;
+  MostPoles most;
+  each_run("undertow::count_poles", runs.size() / sampled, map, scheme, [&](std::size_t n, RecentMaterials& materials) {
+    runs[n * sampled].each_field([&](std::size_t f, std::uint32_t /*mask*/, std::span<std::uint32_t const> ids) {
+      for (std::uint32_t const id : ids) most.meet(materials(f, id).poles);
     });
   });
-  MaterialTable table{found.take_index(), real_poles, complex_poles};
-  int const pole_items = 3 * (table.real_poles + 2 * table.complex_poles);
-  std::size_t const items = table_items(scheme, pole_items);
-  std::size_t const entries = round_up<std::size_t>(runs.size() + 1, block / granule);
-  require_indexable(entries * items);
-  for (std::uint32_t& entry : table.index) entry = entry_start(block, entry, items);
 
-  std::size_t const entry_size = items * granule;
-  Real* const coefficients = allocate(entries * entry_size);
-  std::fill_n(coefficients, items * block, Real{0});
-  auto const fill = [&](std::size_t number, RecentMaterials& materials) {
-    Real* const entry = coefficients + entry_start(block, number + 1, items) * granule;
-    Real* const poles = entry + table_items(scheme, 0) * block;
-    for (int item = 0; item < electric_count(scheme) * pole_items; ++item)
-      std::fill_n(poles + item * block, granule, 0);
-    runs[number].each_field([&](std::size_t f, std::uint32_t mask, std::span<std::uint32_t const> ids) {
-      for (int lane = 0, n = -1; lane < granule; ++lane) {
-        n += static_cast<int>(mask >> lane & 1);
-        Material const& material = materials(f, ids[n]);
-        entry[2 * f * block + lane] = material.decay;
-        entry[(2 * f + 1) * block + lane] = material.gain;
-        if (material.poles.empty()) continue;
-        write_poles(material.poles, table.real_poles, block, poles + f * pole_items * block + lane);
-      }
-    });
-  };
-  each_run("undertow::tabulate_materials", runs.size(), map, scheme, fill);
+  MaterialTable table{found.take_index()};
+  std::size_t items = 0;
+  do {
+    most.make_room(table, slabs);
+    int const pole_items = 3 * (table.real_poles + 2 * table.complex_poles);
+    items = table_items(scheme, pole_items);
+    std::size_t const entries = round_up<std::size_t>(runs.size() + 1, block / granule);
+    require_indexable(entries * items);
+    Real* const coefficients = allocate(entries * items * granule);
+    std::fill_n(coefficients, items * block, Real{0});
+    auto const fill = [&](std::size_t number, RecentMaterials& materials) {
+      Real* const entry = coefficients + entry_start(block, number + 1, items) * granule;
+      Real* const poles = entry + table_items(scheme, 0) * block;
+      for (int item = 0; item < electric_count(scheme) * pole_items; ++item)
+        std::fill_n(poles + item * block, granule, 0);
+      runs[number].each_field([&](std::size_t f, std::uint32_t mask, std::span<std::uint32_t const> ids) {
+        for (int lane = 0, n = -1; lane < granule; ++lane) {
+          n += static_cast<int>(mask >> lane & 1);
+          Material const& material = materials(f, ids[n]);
+          entry[2 * f * block + lane] = material.decay;
+          entry[(2 * f + 1) * block + lane] = material.gain;
+          if (material.poles.empty()) continue;
+          most.meet(material.poles);
+          if (most.fit(table))
+            write_poles(material.poles, table.real_poles, block, poles + f * pole_items * block + lane);
+        }
+      });
+    };
+    each_run("undertow::tabulate_materials", runs.size(), map, scheme, fill);
+  } while (slabs.any(!most.fit(table)));
+  for (std::uint32_t& entry : table.index) entry = entry_start(block, entry, items);
   return table;
 }
 
-template MaterialTable tabulate(Geometry const&, MaterialMap const&, std::function<float*(std::size_t)> const&);
-template MaterialTable tabulate(Geometry const&, MaterialMap const&, std::function<double*(std::size_t)> const&);
+template MaterialTable tabulate(Geometry const&, MaterialMap const&, Ranks const&,
+                                std::function<float*(std::size_t)> const&);
+template MaterialTable tabulate(Geometry const&, MaterialMap const&, Ranks const&,
+                                std::function<double*(std::size_t)> const&);
 
 }  // namespace undertow

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/ranks.hpp"
 #include "propagators/geometry.hpp"
 #include "propagators/material.hpp"
 
@@ -19,8 +20,9 @@ struct MaterialTable {
 void require_indexable(std::size_t items);
 
 /// The coefficients may be as large as the fields, so they go straight to where allocate(count) says, on the host.
+/// That may be asked again, for more. All `slabs` come to the same numbers of poles, since they trade their states.
 template <class Real>
-MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map,
+MaterialTable tabulate(Geometry const& geometry, MaterialMap const& map, Ranks const& slabs,
                        std::function<Real*(std::size_t)> const& allocate);
 
 }  // namespace undertow

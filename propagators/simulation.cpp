@@ -16,46 +16,17 @@ class Simulation::Engine {
 
 namespace {
 
-/// With poles that do nothing, up to these numbers.
-Material padded(Material material, int real_poles, int complex_poles) {
-  for (Pole const& pole : material.poles) --(pole.is_real() ? real_poles : complex_poles);
-  material.poles.insert(material.poles.end(), real_poles, Pole{});
-  material.poles.insert(material.poles.end(), complex_poles, Pole{0, {0, .5}, 0});
-  return material;
-}
-
 template <class Space, class Real>
 class EngineOn final : public Simulation::Engine {
  public:
-  EngineOn(Space const& space, SimulationSetup const& setup, std::optional<PlainMedium> const& plain)
+  EngineOn(Space const& space, SimulationSetup const& setup)
       : executor_{space, workspace_},
         slab_(setup.grid, setup.slabs, setup.device),
-        propagator_(executor_, slab_.grid, plain ? Pass::forward : Pass::materials),
+        medium_(lay(setup)),
+        propagator_(executor_, slab_.grid, medium_.index != nullptr ? Pass::materials : Pass::forward),
         halos_(executor_, slab_, true),
         media_(setup.medium.media),
-        only_points_of_e_(setup.only_points_of_e) {
-    ProfilingRegion const region("undertow::simulation::medium");
-    if (plain) {
-      lay(*plain);
-      return;
-    }
-    MaterialMap map = setup.medium;
-    if (slab_.held.first > 0) {
-      map.row = [&](int medium, Field field, int i, int j, std::span<std::uint32_t> ids) {
-        setup.medium.row(medium, field, slab_.held.first + i, j, ids);
-      };
-    }
-    lay(map);
-    // Neighbours must keep the same states of poles.
-    auto const real = static_cast<int>(slab_.ranks->most(medium_.real_poles));
-    auto const complex = static_cast<int>(slab_.ranks->most(medium_.complex_poles));
-    if (real == medium_.real_poles && complex == medium_.complex_poles) return;
-    map.material = [&](Field field, std::uint32_t id) {
-      Material const material = setup.medium.material(field, id);
-      return is_electric(field) ? padded(material, real, complex) : material;
-    };
-    lay(map);
-  }
+        only_points_of_e_(setup.only_points_of_e) {}
 
   void start(Batch const& batch) override {
     require(media_ == 1 || batch.shots <= media_, "a batch of ", batch.shots, " shots has only ", media_, " media");
@@ -112,30 +83,32 @@ class EngineOn final : public Simulation::Engine {
     std::size_t count = 0;
   };
 
-  void lay(PlainMedium const& plain) {
-    constexpr int block = ScheduleFor<Space, Real>::block, items = cell_medium_items(1);
-    Layout const layout = propagator_.geometry().layout();
-    Real* const coefficients = executor_.template zeros<Real>("materials", Geometry::blocks(layout, 1) * items * block);
-    for (int item = 0; item < items; ++item) {
-      std::vector<Real> const values(plain[item].begin(), plain[item].end());
-      CopyCells<Real, block, Copy::in> copy{{coefficients, layout, items}, Strides::dense(slab_.grid)};
-      copy.arrays[item] = values.data();
-      copy.run(executor_, 1, propagator_.geometry().box());
+  Medium<Real> lay(SimulationSetup const& setup) {
+    ProfilingRegion const region("undertow::simulation::medium");
+    MaterialMap map = setup.medium;
+    if (slab_.held.first > 0) {
+      map.row = [&](int medium, Field field, int i, int j, std::span<std::uint32_t> ids) {
+        setup.medium.row(medium, field, slab_.held.first + i, j, ids);
+      };
     }
-    medium_ = {coefficients};
-  }
-
-  void lay(MaterialMap const& map) {
+    Geometry const geometry(slab_.grid, ScheduleFor<Space, Real>::block);
+    Executor<Space> const of_table{executor_.space, table_};
     Real* coefficients = nullptr;
     std::vector<Real> staged;
-    MaterialTable const table = tabulate<Real>(propagator_.geometry(), map, [&](std::size_t count) {
-      coefficients = executor_.template take<Real>("materials", count);
+    MaterialTable const table = tabulate<Real>(geometry, map, *slab_.ranks, [&](std::size_t count) {
+      coefficients = of_table.template take<Real>("materials", count);
       if (is_gpu<Space>) staged.resize(count);
       return is_gpu<Space> ? staged.data() : coefficients;
     });
-    executor_.upload(coefficients, staged.data(), staged.size());
-    medium_ = {coefficients, executor_.copy_of("material_index", table.index), media_ > 1, table.real_poles,
-               table.complex_poles};
+    of_table.upload(coefficients, staged.data(), staged.size());
+    Medium<Real> const medium{coefficients, of_table.copy_of("material_index", table.index), map.media > 1,
+                              table.real_poles, table.complex_poles};
+    if (is_gpu<Space> || !setup.only_points_of_e || !is_plain(geometry, medium)) return medium;
+
+    std::size_t const count = table.index.size() * cell_medium_items(1) * geometry.block();
+    Medium<Real> const plain = plain_medium(geometry, medium, executor_.template take<Real>("materials", count));
+    table_.trim(0);
+    return plain;
   }
 
   Series tie(std::vector<Point> const& points, TapRole role, std::string const& label, std::vector<Tie<Real>>& ties) {
@@ -152,12 +125,12 @@ class EngineOn final : public Simulation::Engine {
     return series;
   }
 
-  Workspace<typename Space::memory_space> workspace_;
+  Workspace<typename Space::memory_space> workspace_, table_;
   Executor<Space> executor_;
   Slab slab_;
+  Medium<Real> medium_;
   Propagator<ScheduleFor<Space, Real>> propagator_;
   Halos<ScheduleFor<Space, Real>> halos_;
-  Medium<Real> medium_;
   int media_;
   bool only_points_of_e_;
   Series sources_, receivers_;
@@ -167,9 +140,7 @@ class EngineOn final : public Simulation::Engine {
 
 Simulation::Simulation(SimulationSetup const& setup)
     : engine_(on_device(setup.device, setup.precision, [&](auto space, auto real) -> std::unique_ptr<Engine> {
-        bool const may_be_plain = setup.only_points_of_e && setup.device == Device::cpu;
-        return std::make_unique<EngineOn<decltype(space), decltype(real)>>(
-            space, setup, may_be_plain ? plain_medium(setup.grid, setup.medium) : std::nullopt);
+        return std::make_unique<EngineOn<decltype(space), decltype(real)>>(space, setup);
       })) {}
 
 Simulation::~Simulation() = default;
