@@ -1,6 +1,8 @@
 // The parts of the benchmark program. Each registers its cases, with names that begin with the device's.
 #pragma once
 
+#include <filesystem>
+
 #include "core/runtime.hpp"
 
 namespace undertow::perf {
@@ -13,5 +15,9 @@ void add_solver_benchmarks(Device device);
 
 /// Pruned correlations beside their rivals, as fft/rank/size/input/batch.
 void add_fft_benchmarks(Device device);
+
+/// For interfaces.py, which has left a survey in the folder, and gives each interface its turn. Makes the call that
+/// each line of the input names, and prints its CPU time and the norm of its traces.
+void serve_interfaces(std::filesystem::path const& folder);
 
 }  // namespace undertow::perf

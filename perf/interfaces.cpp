@@ -1,14 +1,14 @@
-// The C++ and C rows of interfaces.py, which says what the survey is.
-//
-// Usage: interfaces_benchmark FOLDER ROWS COLUMNS SHOTS STEPS SPACING TIME_STEP REPEATS
+// The C++ and C columns of interfaces.py, which says what the survey is.
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <ctime>
 #include <filesystem>
+#include <iostream>
+#include <map>
 #include <numeric>
 
 #include "core/constants.hpp"
+#include "perf/benchmarks.hpp"
 #include "propagators/c_api/tide_c.h"
 #include "propagators/solver/solver.hpp"
 #include "storage/formats/npy.hpp"
@@ -20,19 +20,22 @@ using Values = std::vector<float>;
 constexpr int layer = 10;
 
 struct Work {
-  explicit Work(std::span<char* const> arguments)
-      : rows(std::stoi(arguments[2])), columns(std::stoi(arguments[3])), shots(std::stoi(arguments[4])) {
+  explicit Work(std::filesystem::path const& folder) {
     auto const read = [&](char const* name) {
-      std::vector<double> const values = read_npy(std::filesystem::path(arguments[1]) / name).values;
+      std::vector<double> const values = read_npy(folder / name).values;
       return Values(values.begin(), values.end());
     };
+    std::vector<double> const sizes = read_npy(folder / "sizes.npy").values;
+    rows = static_cast<int>(sizes.at(0));
+    columns = static_cast<int>(sizes.at(1));
+    shots = static_cast<int>(sizes.at(2));
     permittivity = read("permittivity.npy");
     conductivity = read("conductivity.npy");
     wavelets = read("wavelets.npy");
-    survey.steps = std::stoi(arguments[5]);
-    survey.time_step = std::stod(arguments[7]);
+    survey.steps = static_cast<int>(sizes.at(3));
+    survey.time_step = sizes.at(5);
     survey.grid.scheme = Scheme::tm;
-    for (Axis& axis : survey.grid.axes) axis.spacing = std::stod(arguments[6]);
+    for (Axis& axis : survey.grid.axes) axis.spacing = sizes.at(4);
     survey.grid.axes[0].cells = rows;
     survey.grid.axes[2].cells = columns;
     add_absorbing_layers(survey.grid, survey.time_step, layer, 4);
@@ -144,46 +147,33 @@ class ThroughC {
   std::array<Values, 4> a_, b_, kappa_;
 };
 
-/// Prints the least CPU time of a call, and the norm of its traces.
-void report(char const* label, Work& work, int repeats, std::function<void()> const& call) {
-  double least = HUGE_VAL;
-  for (int n = 0; n <= repeats; ++n) {
-    std::clock_t const began = std::clock();
-    call();
-    least = std::min(least, static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC);
-  }
-  double const square = std::transform_reduce(work.traces.begin(), work.traces.end(), 0., std::plus(),
-                                              [](double value) { return value * value; });
-  std::printf("%s %g %g\n", label, least, std::sqrt(square));
-}
-
-void run(std::span<char* const> arguments) {
-  require(arguments.size() == 9, "perf/interfaces.py gives this program its arguments");
-  Runtime const runtime(1);
-  Work work(arguments);
-  int const repeats = std::stoi(arguments[8]);
-  {
-    Solver<float> solver(Device::cpu, work.survey, {.gradient_in_layers = false});
-    Parameters<float const> const model{work.permittivity, work.conductivity, {}, {}, work.wavelets};
-    Values by_permittivity = work.permittivity, by_conductivity = work.conductivity;
-    report("C++ survey", work, repeats, [&] { solver.forward(model, work.traces); });
-    report("C++ gradient", work, repeats, [&] {
-      solver.gradient(model, {.traces = work.traces, .weights = work.traces}, {by_permittivity, by_conductivity});
-    });
-  }
-  ThroughC through_c(work);
-  report("C survey", work, repeats, [&] { through_c.run(false); });
-  report("C gradient", work, repeats, [&] { through_c.run(true); });
-}
-
 }  // namespace
-}  // namespace undertow::perf
 
-int main(int count, char** arguments) {
-  try {
-    undertow::perf::run({arguments, static_cast<std::size_t>(count)});
-  } catch (std::exception const& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
+void serve_interfaces(std::filesystem::path const& folder) {
+  Work work(folder);
+  Solver<float> solver(Device::cpu, work.survey, {.gradient_in_layers = false});
+  Parameters<float const> const model{work.permittivity, work.conductivity, {}, {}, work.wavelets};
+  Misfit<float> const misfit{.traces = work.traces, .weights = work.traces};
+  Values by_permittivity = work.permittivity, by_conductivity = work.conductivity;
+  ThroughC through_c(work);
+  std::map<std::string, std::function<void()>> const calls{
+      {"C++ survey", [&] { solver.forward(model, work.traces); }},
+      {"C++ gradient",
+       [&] {
+         solver.gradient(model, misfit, {by_permittivity, by_conductivity});
+       }},
+      {"C survey", [&] { through_c.run(false); }},
+      {"C gradient", [&] { through_c.run(true); }}};
+
+  for (std::string name; std::getline(std::cin, name);) {
+    require(calls.contains(name), "there is no call '", name, "'");
+    std::clock_t const began = std::clock();
+    calls.at(name)();
+    double const seconds = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
+    double const square = std::transform_reduce(work.traces.begin(), work.traces.end(), 0., std::plus(),
+                                                [](double value) { return value * value; });
+    std::cout << seconds << ' ' << std::sqrt(square) << std::endl;
   }
 }
+
+}  // namespace undertow::perf

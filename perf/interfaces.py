@@ -1,16 +1,21 @@
 #!/usr/bin/env python3
 """Time one survey and its gradient through C++, C, Python, PyTorch and the command line, on one thread.
 
-The survey is 2D, of order 2 in float, over layers with a few bodies. A figure is the least CPU time of some repeats.
-Of the command line it is the difference of two runs, which sets its start-up aside: a survey less one of a single step,
-and for a gradient, what one more iteration of an inversion takes. The traces' norm shows that all do the same work.
+The survey is 2D, of order 2 in float, over layers with a few bodies. The interfaces take turns on one core, so that all
+meet the same moods of the machine, and a figure is the least CPU time of its calls. The command line's start-up is set
+aside: its survey is a run less one of a single step, and its gradient is the mean iteration of an inversion,
+after the first gradient. The traces' norm shows that all do the same work.
 """
 
 import argparse
+import collections
+import ctypes
+import functools
 import json
 import os
 import pathlib
 import resource
+import signal
 import subprocess
 import tempfile
 import time
@@ -23,7 +28,13 @@ import torch
 import undertow.torch
 
 SPACING, STEP, FREQUENCY, LAYER = 0.01, 4e-11, 4e8, 10
-Timings = dict[tuple[str, str], tuple[float, float]]
+WAYS = ["C++", "C", "Python", "PyTorch", "command line"]
+JOBS = ["survey", "gradient"]
+ITERATIONS = 4
+
+# By the way and what it does. A call returns its CPU time, and the norm of its traces if it has those of the survey.
+Timing = tuple[float, float | None]
+Calls = dict[tuple[str, str], Callable[[], Timing]]
 
 
 class Size(NamedTuple):
@@ -31,10 +42,11 @@ class Size(NamedTuple):
     columns: int
     shots: int
     steps: int
-    repeats: int
+    turns: int
+    calls: int  # in a row, in each turn
 
 
-SIZES = {"small": Size(80, 156, 4, 400, 9), "large": Size(300, 636, 4, 1200, 3)}
+SIZES = {"small": Size(80, 156, 4, 400, 10, 4), "large": Size(300, 636, 4, 1200, 4, 1)}
 
 
 def arrays_of(size: Size) -> dict[str, Any]:
@@ -56,7 +68,7 @@ def arrays_of(size: Size) -> dict[str, Any]:
     }
 
 
-def through_python(size: Size, arrays: dict[str, Any]) -> Timings:
+def through_python(size: Size, arrays: dict[str, Any]) -> Calls:
     grid = undertow.Grid((size.rows, size.columns), [SPACING, SPACING])
     grid.add_absorbing_layers(STEP, LAYER, 4)
 
@@ -79,24 +91,36 @@ def through_python(size: Size, arrays: dict[str, Any]) -> Timings:
             torch.autograd.grad(traces.square().sum() / 2, (permittivity, conductivity))
         return traces.detach().numpy()
 
-    def timed(call: Callable[[], Any]) -> tuple[float, float]:
-        seconds = []
-        for _ in range(size.repeats + 1):
-            began = time.process_time()
-            traces = call()
-            seconds.append(time.process_time() - began)
-        return min(seconds), float(np.linalg.norm(traces))
+    def timed(call: Callable[[], Any]) -> Timing:
+        began = time.process_time()
+        traces = call()
+        return time.process_time() - began, float(np.linalg.norm(traces))
 
     wanted = ["permittivity", "conductivity"]
     return {
-        ("Python", "survey"): timed(lambda: solver.forward(model)),
-        ("Python", "gradient"): timed(lambda: solver.gradient(model, lambda traces, _: traces, wanted)[0]),
-        ("PyTorch", "survey"): timed(lambda: autograd(False)),
-        ("PyTorch", "gradient"): timed(lambda: autograd(True)),
+        ("Python", "survey"): lambda: timed(lambda: solver.forward(model)),
+        ("Python", "gradient"): lambda: timed(lambda: solver.gradient(model, lambda traces, _: traces, wanted)[0]),
+        ("PyTorch", "survey"): lambda: timed(lambda: autograd(False)),
+        ("PyTorch", "gradient"): lambda: timed(lambda: autograd(True)),
     }
 
 
-def through_program(build: pathlib.Path, folder: pathlib.Path, size: Size, arrays: dict[str, Any]) -> Timings:
+def time_at(program: subprocess.Popen[str], word: str) -> float:
+    """The CPU time of a program when it begins a line with the word. Only that of a stopped program is up to date."""
+    assert program.stdout is not None
+    if not any(line.startswith(word) for line in program.stdout):
+        raise SystemExit(f"{program.args!r} did not say '{word}'")
+    program.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, program.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    clock = ctypes.c_int()
+    if ctypes.CDLL(None).clock_getcpuclockid(program.pid, ctypes.byref(clock)) != 0:
+        raise SystemExit(f"{program.args!r} has no clock")
+    seconds = time.clock_gettime(clock.value)
+    program.send_signal(signal.SIGCONT)
+    return seconds
+
+
+def through_program(build: pathlib.Path, folder: pathlib.Path, size: Size, arrays: dict[str, Any]) -> Calls:
     def position(cell: Any) -> list[float]:
         return [SPACING * int(cell[1]), SPACING * int(cell[0]), 0]
 
@@ -116,41 +140,72 @@ def through_program(build: pathlib.Path, folder: pathlib.Path, size: Size, array
         "shots": [{"sources": [position(cell)]} for cell in arrays["sources"]],
     }
 
-    def timed(command: str, changes: dict[str, Any], repeats: int) -> float:
+    def line(command: str, changes: dict[str, Any]) -> list[Any]:
         (folder / "job.json").write_text(json.dumps(job | changes))
-        line: list[Any] = [build / "undertow", command, folder / "job.json", "-o", folder / f"{command}.h5"]
-        totals = [sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])]
-        for _ in range(repeats):
-            subprocess.run(line, check=True, capture_output=True)
-            totals.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]))
-        return float(np.diff(totals).min())
+        return [build / "undertow", command, folder / "job.json", "-o", folder / f"{command}.h5"]
 
-    def inversion(iterations: int) -> float:
+    def simulate(changes: dict[str, Any]) -> Timing:
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run(line("simulate", changes), check=True, capture_output=True)
+        seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+        with h5py.File(folder / "simulate.h5") as scan:
+            return seconds, float(np.linalg.norm([receiver["Ez"][:] for receiver in scan["rxs"].values()]))
+
+    def invert() -> Timing:
         middle = [SPACING * size.columns / 2, SPACING * size.rows / 2, 0]
         body = {"type": "cylinder", "from": middle, "to": [*middle[:2], SPACING], "radius": 0.08, "material": "clay"}
         plan = {
             "synthetic": {"shapes": [body]},
             "permittivity": {"bounds": [3, 12]},
-            "stages": [{"iterations": iterations}],
+            "stages": [{"iterations": ITERATIONS}],
         }
         changes = {"materials": [{"name": "clay", "permittivity": 7}], "inversion": plan}
-        return timed("invert", changes, size.repeats - 1)
+        with subprocess.Popen(line("invert", changes), stdout=subprocess.PIPE, text=True) as program:
+            began = time_at(program, "Gradients")
+            seconds = time_at(program, "Stage") - began
+            program.communicate()
+        return seconds / ITERATIONS, None
 
-    survey = -timed("simulate", {"samples": 2}, size.repeats) + timed("simulate", {}, size.repeats)
-    with h5py.File(folder / "simulate.h5") as scan:
-        norm = float(np.linalg.norm([receiver["Ez"][:] for receiver in scan["rxs"].values()]))
     return {
-        ("command line", "survey"): (survey, norm),
-        ("command line", "gradient"): ((inversion(6) - inversion(2)) / 4, norm),
+        ("command line", "start-up"): lambda: simulate({"samples": 2}),
+        ("command line", "survey"): lambda: simulate({}),
+        ("command line", "gradient"): invert,
     }
 
 
-def through_native(build: pathlib.Path, folder: pathlib.Path, size: Size, arrays: dict[str, Any]) -> Timings:
-    for name, values in arrays.items():
+def through_native(program: subprocess.Popen[str]) -> Calls:
+    def call(name: str) -> Timing:
+        assert program.stdout is not None
+        print(name, file=program.stdin, flush=True)
+        seconds, norm = map(float, program.stdout.readline().split())
+        return seconds, norm
+
+    return {(way, what): functools.partial(call, f"{way} {what}") for way in WAYS[:2] for what in JOBS}
+
+
+def least_times(build: pathlib.Path, folder: pathlib.Path, size: Size) -> dict[tuple[str, str], float]:
+    arrays = arrays_of(size)
+    for name, values in (arrays | {"sizes": np.array([*size[:4], SPACING, STEP])}).items():
         np.save(folder / f"{name}.npy", values)
-    line = [build / "perf/interfaces_benchmark", folder, *size[:4], SPACING, STEP, size.repeats]
-    output = subprocess.run([str(word) for word in line], check=True, stdout=subprocess.PIPE, text=True).stdout
-    return {(way, what): (float(took), float(norm)) for way, what, took, norm in map(str.split, output.splitlines())}
+    seconds, norms = collections.defaultdict(list), {}
+    line: list[Any] = [build / "perf/benchmarks", "--interfaces", folder]
+    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as native:
+        calls = through_native(native) | through_python(size, arrays) | through_program(build, folder, size, arrays)
+        for turn in range(size.turns):
+            for key, call in calls.items():
+                # A run of `invert` has several iterations.
+                stride = ITERATIONS if key == ("command line", "gradient") else 1
+                for number in range(turn * size.calls, (turn + 1) * size.calls):
+                    if number % stride == stride // 2:
+                        took, norms[key] = call()
+                        seconds[key].append(took)
+    del norms["command line", "start-up"]
+    checked = [norm for norm in norms.values() if norm is not None]
+    if not max(checked) < min(checked) * (1 + 1e-3):
+        raise SystemExit(f"the traces differ: {norms}")
+    least = {key: min(values) for key, values in seconds.items()}
+    least["command line", "survey"] -= least["command line", "start-up"]
+    return least
 
 
 def main() -> None:
@@ -160,22 +215,16 @@ def main() -> None:
     arguments = parser.parse_args()
     # The C symbols hand back the fields, so they can skip no quiet cell.
     os.environ.update(OMP_NUM_THREADS="1", UNDERTOW_EVERY_CELL="1")
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     torch.set_num_threads(1)
     undertow.start(threads=1)
-    ways = ["C++", "C", "Python", "PyTorch", "command line"]
-    print(f"| | {' | '.join(ways)} |\n{'|---' * (len(ways) + 1)}|")
+    print(f"| | {' | '.join(WAYS)} |\n{'|---' * (len(WAYS) + 1)}|")
     for name in arguments.sizes:
-        size, arrays = SIZES[name], arrays_of(SIZES[name])
         with tempfile.TemporaryDirectory() as folder:
-            timings = through_native(arguments.build, pathlib.Path(folder), size, arrays)
-            timings |= through_program(arguments.build, pathlib.Path(folder), size, arrays)
-        timings |= through_python(size, arrays)
-        for what in "survey", "gradient":
-            seconds, norm = timings["C++", what]
-            if any(abs(timings[way, what][1] / norm - 1) > 1e-3 for way in ways):
-                raise SystemExit(f"the traces differ: {timings}")
-            others = " | ".join(f"{timings[way, what][0] / seconds - 1:+.0%}" for way in ways[1:])
-            print(f"| {name} {what} | {1e3 * seconds:.1f} ms | {others} |", flush=True)
+            least = least_times(arguments.build, pathlib.Path(folder), SIZES[name])
+        for what in JOBS:
+            others = " | ".join(f"{least[way, what] / least['C++', what] - 1:+.0%}" for way in WAYS[1:])
+            print(f"| {name} {what} | {1e3 * least['C++', what]:.1f} ms | {others} |", flush=True)
 
 
 if __name__ == "__main__":

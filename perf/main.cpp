@@ -21,9 +21,12 @@ std::string processor() {
 
 void run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
-  require(!benchmark::ReportUnrecognizedArguments(argc, argv), "see --help");
   setenv("UNDERTOW_EVERY_CELL", "1", 1);  // or short runs would skip most cells
   Runtime const runtime;
+#ifdef UNDERTOW_TOOLS
+  if (argc == 3 && argv[1] == std::string("--interfaces")) return serve_interfaces(argv[2]);
+#endif
+  require(!benchmark::ReportUnrecognizedArguments(argc, argv), "see --help");
   benchmark::AddCustomContext("commit", UNDERTOW_COMMIT);
   benchmark::AddCustomContext("cpu", processor());
   benchmark::AddCustomContext("threads", std::to_string(host_threads()));
