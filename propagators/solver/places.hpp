@@ -26,7 +26,7 @@ struct Everywhere {
 
   template <class Body, class... Array>
   void for_each_spot(char const* label, Kind /*kind*/, int items, Body const& body,
-                     Array const&... /*streamed*/) const {
+                     Array const&... /*upcoming*/) const {
     undertow::for_each_spot<Block>(executor, label, layout, shots, items, body);
   }
 
@@ -47,24 +47,24 @@ template <int Block>
 struct Piece {
   Layout layout;
   int shot;
+  int lag;  ///< the planes by which it moves back with each step
   Box boxes[2];
 
   [[nodiscard]] Box const& cells(Kind kind) const { return boxes[static_cast<int>(kind)]; }
 
-  /// `streamed` is an array that the body takes from memory, in runs too short for the hardware to follow. What the
-  /// next piece has of it is fetched meanwhile.
+  /// `upcoming` is what the next step's visit will take from memory, in runs too short for the hardware to follow. It
+  /// is fetched meanwhile.
   template <class Body, class... Array>
   __attribute__((noinline, flatten)) void for_each_spot(char const* /*label*/, Kind kind, int items, Body const& body,
-                                                        Array const... streamed) const {
+                                                        Array const... upcoming) const {
     Body const own = body;  // so that no store can seem to change it
     std::int64_t const before = std::int64_t{shot} * layout.shot;
     Layout const rows = layout;
-    [[maybe_unused]] std::int64_t const next =
-        before + std::int64_t{rows.plane} * (cells(kind).high[0] - cells(kind).low[0]);
+    [[maybe_unused]] std::int64_t const next = before - std::int64_t{rows.plane} * lag;
     each_block(cells(kind), [&](int k, int y, int column) {
       std::int64_t const shared = rows.block(0, k, y) + column;
       for (int item = 0; item < items; ++item) {
-        (prefetch(&streamed(Spot{next + shared, 0, 0}, item)), ...);
+        (prefetch(&upcoming(Spot{next + shared, 0, 0}, item)), ...);
         UNDERTOW_INDEPENDENT
         for (int lane = 0; lane < Block; ++lane) own(Spot{before + shared, shared, lane}, item);
       }
