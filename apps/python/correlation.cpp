@@ -50,7 +50,10 @@ NumPy<Real> correlate(Input<Real> const& image, Input<Real> const& templates, Si
   fft::Spec const spec = spec_for(shape_of(image), shape_of(templates), size);
   Shape shape = shape_of(image);
   shape.insert(shape.begin(), templates.shape(0));
-  std::vector<Real> values(shape[0] * image.size());
+  std::vector<Real> values;
+  values.reserve(shape[0] * image.size());
+  prefer_huge_pages(values.data(), values.capacity() * sizeof(Real));  // small ones cost as much as the transforms
+  values.resize(shape[0] * image.size());
   search<Real>(spec, convolve,
                {Device::cpu, nullptr, image.data(), templates.data(), shape[0], values.data(), nullptr});
   return to_numpy(std::move(values), shape);
