@@ -20,6 +20,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from subprocess import DEVNULL, PIPE
 from typing import Any, NamedTuple
 
 import h5py
@@ -160,7 +161,7 @@ def through_program(build: pathlib.Path, folder: pathlib.Path, size: Size, array
             "stages": [{"iterations": ITERATIONS}],
         }
         changes = {"materials": [{"name": "clay", "permittivity": 7}], "inversion": plan}
-        with subprocess.Popen(line("invert", changes), stdout=subprocess.PIPE, text=True) as program:
+        with subprocess.Popen(line("invert", changes), stdout=PIPE, stderr=DEVNULL, text=True) as program:
             began = time_at(program, "Gradients")
             seconds = time_at(program, "Stage") - began
             program.communicate()
@@ -189,7 +190,7 @@ def least_times(build: pathlib.Path, folder: pathlib.Path, size: Size) -> dict[t
         np.save(folder / f"{name}.npy", values)
     seconds, norms = collections.defaultdict(list), {}
     line: list[Any] = [build / "perf/benchmarks", "--interfaces", folder]
-    with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as native:
+    with subprocess.Popen(line, stdin=PIPE, stdout=PIPE, text=True) as native:
         calls = through_native(native) | through_python(size, arrays) | through_program(build, folder, size, arrays)
         for turn in range(size.turns):
             for key, call in calls.items():

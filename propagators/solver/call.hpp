@@ -102,8 +102,9 @@ class SolverCall {
     int const busy = busy_width(device_of<Space>, survey_.grid.cells(), equipment_.space.concurrency());
     BudgetPlan chosen = plan_budget(survey_.shots(), slab_.is_whole() ? std::min(widest, busy) : 1,
                                     footprint_.samples(), footprint_, equipment_.options.memory_budget);
-    equipment_.prepare_for(
-        chosen.bytes, 3 * request_.forward_parts + request_.backward_parts + (request_.half == Half::both ? 0 : 9));
+    equipment_.prepare_for(chosen.bytes,
+                           3 * request_.forward_parts + request_.backward_parts + (request_.half == Half::both ? 0 : 9),
+                           request_.backward_parts > 0);
     return chosen;
   }
 
@@ -133,6 +134,7 @@ class SolverCall {
       std::size_t const more = (room - plan_.bytes) / std::max<std::size_t>(plan_.reversal.stack, 1);
       equipment_.histories =
           static_cast<int>(std::min<std::size_t>(1 + more, ceil_div(survey_.shots(), batch_width())));
+      equipment_.held += (equipment_.histories - 1) * plan_.reversal.stack;
     }
     return equipment_.histories;
   }

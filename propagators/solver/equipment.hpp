@@ -37,9 +37,19 @@ struct Equipment {
     return static_cast<std::size_t>(slab.ranks->least(std::min(static_cast<double>(count), beyond_any)));
   }
 
-  /// Frees the arrays of earlier calls unless this one needs the same, so that together they stay within the budget.
-  void prepare_for(std::size_t bytes, int kind) {
-    if (std::exchange(last_call_, std::pair(bytes, kind)) == std::pair(bytes, kind)) return;
+  /// Frees the arrays of earlier calls unless this one needs the same, so that together they stay within the budget. A
+  /// call without a history leaves them if it fits beside them, since fresh memory would slow the next gradient.
+  void prepare_for(std::size_t bytes, int kind, bool has_history) {
+    std::pair const call(bytes, kind);
+    if (call == last_call_ || call == last_guest_) return;
+    if (!has_history && held > 0 && held + bytes <= options.memory_budget) {
+      held += bytes;
+      last_guest_ = call;
+      return;
+    }
+    last_call_ = call;
+    last_guest_ = {};
+    held = bytes;
     space.fence();
     histories = 0;
     shared.trim(0);
@@ -55,14 +65,15 @@ struct Equipment {
   Antennas<Space, Real> sources, receivers;
   Workspace<typename Space::memory_space> shared;
   typename Wave<Schedule>::Memory forward, backward;
-  int histories = 0;  ///< for how many batches forward runs keep their fields; 0 until one does
+  std::size_t held = 0;  ///< at most, in these workspaces
+  int histories = 0;     ///< for how many batches forward runs keep their fields; 0 until one does
 
  private:
   static double cell_volume(Grid const& grid) {
     return grid.axes[0].spacing * grid.axes[1].spacing * grid.axes[2].spacing;
   }
 
-  std::pair<std::size_t, int> last_call_;
+  std::pair<std::size_t, int> last_call_, last_guest_;
 };
 
 }  // namespace undertow

@@ -83,6 +83,24 @@ TEST_CASE("The gradient is the same in 1, 2, 7 and more segments of 301 steps", 
   }
 }
 
+TEST_CASE("A forward run leaves a gradient's arrays, if the budget has room for both", "[solver]") {
+  if (!is_built(Scheme::te, 2, Precision::float64)) return;
+  for (Device const device : devices()) {
+    Case problem(Scheme::te, 2);
+    Values weights = problem.uniform(problem.samples(), -1, 1), traces = weights;
+    Arrays<double> gradient = problem.model;
+    std::size_t budget = 0;
+    for (bool const has_room : {true, false}) {
+      Solver<double> solver(device, problem.survey, {budget});
+      auto const adjoint = [&] { solver.adjoint(problem.model.in(), weights, gradient.out()); };
+      adjoint();
+      budget = solver.plan().bytes;
+      solver.forward(problem.model.in(), traces);
+      CHECK((peak_bytes_during(adjoint) < budget / 10) == has_room);
+    }
+  }
+}
+
 TEST_CASE("The gradient does not depend on the shots in flight", "[solver]") {
   if (!is_built(Scheme::te, 2, Precision::float64)) return;
   for (Device const device : devices()) {
