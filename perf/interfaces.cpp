@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <iostream>
 #include <map>
+#include <memory>
 #include <numeric>
 
 #include "core/constants.hpp"
@@ -73,7 +74,7 @@ class ThroughC {
         state_(7 * cells_),
         gradients_(4 * cells_),
         scratch_(4 * cells_),
-        history_(2 * cells_ * survey_.steps) {
+        history_(std::make_unique_for_overwrite<float[]>(2 * cells_ * survey_.steps)) {
     for (std::int64_t i = work.columns; i < survey_.grid.cells(); ++i) {
       if (i % work.columns == 0) continue;
       std::int64_t const node = offset({int(i / work.columns), 0, int(i % work.columns)});
@@ -121,7 +122,7 @@ class ThroughC {
 
     // clang-format off
 #define STATE part(state_, 0), part(state_, 1), part(state_, 2), part(state_, 3), part(state_, 4), part(state_, 5), part(state_, 6)
-#define STORES part(history_, 0), nullptr, nullptr, part(history_, steps), nullptr, nullptr
+#define STORES &history_[0], nullptr, nullptr, &history_[steps * cells_], nullptr, nullptr
 #define GRID a_[0].data(), b_[0].data(), a_[1].data(), b_[1].data(), a_[2].data(), b_[2].data(), a_[3].data(), b_[3].data(), \
     kappa_[0].data(), kappa_[1].data(), kappa_[2].data(), kappa_[3].data(), &source, receivers.data(), \
     per_metre, per_metre, dt, steps, 1, work_.rows + 2, row_, 1, receivers_, 1
@@ -143,7 +144,8 @@ class ThroughC {
   Work& work_;
   Survey const& survey_;
   std::int64_t row_, cells_, receivers_;
-  Values ca_, cb_, cq_, state_, gradients_, scratch_, history_;
+  Values ca_, cb_, cq_, state_, gradients_, scratch_;
+  std::unique_ptr<float[]> history_;  ///< much of it is never touched
   std::array<Values, 4> a_, b_, kappa_;
 };
 

@@ -47,7 +47,7 @@ class Size(NamedTuple):
     calls: int  # in a row, in each turn
 
 
-SIZES = {"small": Size(80, 156, 4, 400, 10, 4), "large": Size(300, 636, 4, 1200, 4, 1)}
+SIZES = {"small": Size(80, 156, 4, 400, 8, 4), "large": Size(300, 636, 4, 1200, 3, 1)}
 
 
 def arrays_of(size: Size) -> dict[str, Any]:

@@ -109,7 +109,7 @@ class Imager {
         each_kind([&](Kind kind, int first, int end) {
           places.for_each_spot("solver::record", kind, end - first,
                                CopySlice<Real, block>{kept.from(first), forward_.fields(part).from(first)},
-slot(top, slot_at(time) + 1, part).from(first));
+                               slot(top, slot_at(time) + 1, part).from(first));
           if (imaging_.in_layers) stretches_[part](places, kind, first, end, kept);
         });
       }
@@ -168,7 +168,8 @@ slot(top, slot_at(time) + 1, part).from(first));
         Array const sums = sums_[of_forward + of_backward], backward = backward_.fields(of_backward);
         places.for_each_spot("solver::correlate", kind, end - first,
                              Correlate<Real, block>{sums.from(first), sums.from(items.total() + first),
-                                                    backward.from(first), before.from(first), after.from(first)}, slot(top, std::max(earlier - 1, 0), of_forward).from(first));
+                                                    backward.from(first), before.from(first), after.from(first)},
+                             slot(top, std::max(earlier - 1, 0), of_forward).from(first));
         for (int pole = 0; pole < items.poles && kind == Kind::electric; ++pole) {
           places.for_each_spot(
               "solver::correlate_pole", kind, items.electric,

@@ -80,9 +80,10 @@ class Rounds {
         for (int step = round; step < std::min(round + plan_.depth, end); ++step) {
           Tile const tile = at_level(piece, job_.reach, step - round);
           Box const stirred = problem.stirred(shot, step, 1 + ahead_, job_.reach[0].lag());
-          Level const level{{problem.layout, shot, job_.reach[0].lag(), {cells(tile, false, stirred), cells(tile, true, stirred)}},
-                            this,
-                            {tile, shot, step, 1, one_strip, true}};
+          Level const level{
+              {problem.layout, shot, job_.reach[0].lag(), {cells(tile, false, stirred), cells(tile, true, stirred)}},
+              this,
+              {tile, shot, step, 1, one_strip, true}};
           if (!is_empty(level.boxes[0]) || !is_empty(level.boxes[1])) take(level, problem.first_time + step);
         }
       }
