@@ -47,7 +47,7 @@ PiecePlan plan_pieces(WavefrontJob const& job) {
 std::size_t cache_for_pieces(Scheme scheme, int workers) {
   constexpr long most = 8L << 20;  // a processor may report the caches of all its chips together
   long const share = std::clamp(sysconf(_SC_LEVEL3_CACHE_SIZE) / 2 / workers, 0L, most);
-  return std::max<std::size_t>(cache_per_core(scheme), has_axis(scheme, 1) ? share : 0);
+  return std::max<std::size_t>(cache_per_core(scheme), share);
 }
 
 }  // namespace undertow

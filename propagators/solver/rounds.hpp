@@ -39,7 +39,7 @@ class Rounds {
             {reach_along(0, grid.scheme, radius, block), reach_along(1, grid.scheme, radius, block)},
             sizeof(Real) * block * items * (is_3d_ ? columns : 1),
             problems_[0].shots,
-            deepest_round,
+            is_3d_ ? deepest_round : deepest_round / 2,  // which in 2D often stays in the nearer cache
             executor_.workers(),
             cache_for_pieces(grid.scheme, executor_.workers())};
     plan_ = plan_pieces(job_);

@@ -97,8 +97,8 @@ class Wave {
     time_ = 0;
     outputs_ = outputs;
     read_ = outputs != nullptr ? outputs->points(shots) : std::vector<Point>();
-    bool const has_long_rows = has_axis(background().scheme(), 1);  // see cache_for_pieces()
-    bool const in_rounds = !is_gpu<Space> && is_whole_ && (course.visited_items > 0 || scatters() || has_long_rows);
+    bool const is_3d = has_axis(background().scheme(), 1);  // where pieces pay even without visits
+    bool const in_rounds = !is_gpu<Space> && is_whole_ && (course.visited_items > 0 || scatters() || is_3d);
 
     std::vector<Point> const driven = inputs.points(shots);
     std::vector<Tie<Real>> ties[2];
