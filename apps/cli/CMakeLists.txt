@@ -3,7 +3,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo)
+pkg_check_modules(Cairo REQUIRED IMPORTED_TARGET cairo fontconfig)
 
 add_executable(undertow
   capabilities.cpp

@@ -2,6 +2,7 @@
 
 #include <cairo.h>
 #include <fmt/core.h>
+#include <fontconfig/fontconfig.h>
 
 #include <algorithm>
 #include <cmath>
@@ -65,6 +66,15 @@ double sample(Image const& image, std::size_t x, std::size_t y, std::size_t widt
   return sum / static_cast<double>((columns[1] - columns[0]) * (rows[1] - rows[0]));
 }
 
+/// Left to itself, Fontconfig complains of missing settings, as on a cluster's nodes. Cairo then has a font of its own.
+void load_fonts() {
+  [[maybe_unused]] static bool const loaded = [] {
+    FcConfig* const settings = FcConfigCreate();
+    FcConfigParseAndLoad(settings, nullptr, FcFalse);
+    return FcConfigSetCurrent(settings) == FcTrue;
+  }();
+}
+
 struct Destroy {
   void operator()(cairo_surface_t* surface) const { cairo_surface_destroy(surface); }
   void operator()(cairo_t* context) const { cairo_destroy(context); }
@@ -85,6 +95,7 @@ class Canvas {
     context_.reset(cairo_create(surface_.get()));
     set_colour(white);
     cairo_paint(pen());
+    load_fonts();
     cairo_select_font_face(pen(), "DejaVu Sans", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
     cairo_set_font_size(pen(), 14);
     cairo_translate(pen(), left_margin, top_margin);

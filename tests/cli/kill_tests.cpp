@@ -32,7 +32,7 @@ void check_kills(Program const& program, std::string const& command, std::vector
     status = outcome.status;
     // 124 is for a run that ended as its time ran out.
     REQUIRE((status == 0 || status == 128 + 9 || status == 124));
-    bool const went_on = outcome.output.find("Resumed") != std::string::npos;
+    bool const went_on = outcome.results.find("Resumed") != std::string::npos;
     resumed |= went_on;
     kills += status == 128 + 9 ? 1 : 0;
     if (status == 0 && !went_on) seconds *= .8;  // the machine was busier when the run was timed

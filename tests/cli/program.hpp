@@ -11,7 +11,8 @@ namespace undertow::test {
 
 struct Outcome {
   int status;
-  std::string output;  ///< both streams
+  std::string results;  ///< the standard output
+  std::string output;   ///< the same, and then the standard error
 };
 
 class Program {

@@ -33,7 +33,7 @@ class Survey : public Program {
   [[nodiscard]] nlohmann::json report(std::string const& arguments) const {
     Outcome const outcome = run(arguments + " --json");
     REQUIRE(outcome.status == 0);
-    return nlohmann::json::parse(outcome.output);
+    return nlohmann::json::parse(outcome.results);
   }
 
   [[nodiscard]] bool is_png(std::string const& name) const { return read_bytes(folder / name).starts_with("\x89PNG"); }

@@ -10,7 +10,7 @@ namespace {
 
 /// A run that hangs ends with the status of `timeout`, 124.
 std::string mpirun(int ranks) {
-  return "env -u OMP_NUM_THREADS " UNDERTOW_MPI_SETTINGS " timeout 60 '" UNDERTOW_MPIEXEC "' -n " +
+  return "env -u OMP_NUM_THREADS " UNDERTOW_MPI_SETTINGS " timeout 60 ${UNDERTOW_MPIEXEC:-'" UNDERTOW_MPIEXEC "'} -n " +
          std::to_string(ranks);
 }
 

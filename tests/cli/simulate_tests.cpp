@@ -7,7 +7,7 @@ TEST_CASE("simulate writes traces and a picture, and ends with its rate") {
   WithModel const program;
   Outcome const scan = program.run("simulate m.in -n 12 -o scan.h5 --plot scan.png");
   CHECK(scan.status == 0);
-  CHECK(scan.output.ends_with(" Gcell/s\n"));
+  CHECK(scan.results.ends_with(" Gcell/s\n"));
   CHECK_THAT(scan.output, !mentions("\r") && !mentions("warning"));
   CHECK(program.traces("scan.h5").extents == Extents{213, 12});
   CHECK(program.is_png("scan.png"));
@@ -15,6 +15,14 @@ TEST_CASE("simulate writes traces and a picture, and ends with its rate") {
   CHECK(program.run("simulate m.in --plot trace.png").status == 0);
   CHECK(program.traces("m.h5").extents == Extents{213});
   CHECK(program.files() == Names{"m.in", "m.h5", "scan.h5", "scan.png", "trace.png"});
+}
+
+TEST_CASE("a machine without font settings draws with a built-in font, and says nothing of it") {
+  WithModel const program;
+  Outcome const outcome = program.run("check m.in --plot model.png", "FONTCONFIG_FILE=/absent/fonts.conf");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output == outcome.results);
+  CHECK(program.is_png("model.png"));
 }
 
 TEST_CASE("traces are the same with any number of threads, and from a converted job") {
