@@ -167,7 +167,7 @@ def invert(
     arguments: argparse.Namespace, start: Cells, iterations: list[int], enough: float
 ) -> tuple[Cells, float, float]:
     described = job(arguments.folder, "start", start, 1)
-    # tide-GPR's layer. A plain one reflects the waves that graze it above the thin air.
+    # tide-GPR's layer, so that both have the same misfit in the same model.
     described["pml"]["kappa"] = {"power": 4, "min": 1, "max": 5}
     described["pml"]["alpha"] = {"power": 1, "reverse": True, "min": 0.0008, "max": 0.0088}
     described["inversion"] = {

@@ -13,6 +13,8 @@ struct Grading {
   bool reverse = false;
   double min = 0;
   std::optional<double> max;
+
+  bool operator==(Grading const&) const = default;
 };
 
 /// The stretch kappa + sigma / (alpha + i w eps0).
@@ -20,11 +22,15 @@ struct StretchProfile {
   Grading alpha;
   Grading kappa{0, false, 1, {}};
   Grading sigma{4, false, 0, {}};  ///< without a max, the best for the ground
+
+  bool operator==(StretchProfile const&) const = default;
 };
 
 struct LayerProfile : StretchProfile {
   std::optional<StretchProfile> second{};
   bool multipole = false;  ///< the two stretches are added (Giannopoulos, 2018), and not multiplied
+
+  bool operator==(LayerProfile const&) const = default;
 };
 
 /// The filter that divides a derivative by kappa + sigma / (alpha + i w eps0), with the trapezoidal rule in time.

@@ -1,7 +1,11 @@
 #include "scene/absorber.hpp"
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
+
+#include "core/constants.hpp"
+#include "scene/antennas.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -24,10 +28,33 @@ double refractive_index(Voxels const& voxels, int axis, int plane) {
   return std::sqrt(first * total(permeability)) / static_cast<double>(face.count());
 }
 
+/// Loss alone lets grazing waves through and does nothing to evanescent ones. The real stretch moves the wall away from
+/// both, and the shift keeps the first cells gentle at low frequencies. The factors gave the least error against large
+/// domains, over surface and borehole surveys at orders 2 and 4.
+LayerProfile tuned_profile(std::array<double, 2> const& frequencies, double spacing, double refractive_index) {
+  auto const admittance = [](double frequency) { return 2 * std::numbers::pi * frequency * vacuum_permittivity; };
+  double const sigma = 5.8 / (vacuum_impedance * spacing * refractive_index);
+  return {{.alpha = {2, true, .18 * admittance(frequencies[0]), .9 * admittance(frequencies[0])},
+           .kappa = {4, false, 1, 1 + .3 * sigma / admittance(frequencies[1])},
+           .sigma = {3, false, 0, sigma}}};
+}
+
 }  // namespace
+
+std::optional<std::array<double, 2>> layer_frequencies(Scene const& scene, Lattice const& lattice) {
+  if (scene.pml.frequency == 0. || scene.pml.has_own_profile()) return std::nullopt;
+  if (scene.pml.frequency) return std::array{*scene.pml.frequency, *scene.pml.frequency};
+  std::array<double, 2> range{HUGE_VAL, 0};
+  for (Source const& source : scene.sources) {
+    double const frequency = signal_of(scene, lattice, source).band(lattice.samples).value_or(Band{}).radiated();
+    if (std::isnormal(frequency)) range = {std::min(range[0], frequency), std::max(range[1], frequency)};
+  }
+  return range[1] > 0 ? std::optional(range) : std::nullopt;
+}
 
 Grid make_grid(Scene const& scene, Lattice const& lattice, Voxels const* voxels) {
   Grid grid{lattice.scheme, scene.order, {}};
+  auto const frequencies = layer_frequencies(scene, lattice);
   for (int engine_axis = 0; engine_axis < 3; ++engine_axis) {
     int const axis = lattice.model_axis(engine_axis);
     Axis& result = grid.axes[engine_axis];
@@ -37,7 +64,9 @@ Grid make_grid(Scene const& scene, Lattice const& lattice, Voxels const* voxels)
       int const cells = lattice.pml_cells[high][axis];
       if (cells == 0) continue;
       double const index = voxels ? refractive_index(*voxels, axis, high ? result.cells - cells : 0) : 1;
-      add_layer(result, high, cells, scene.pml, index, lattice.time_step);
+      LayerProfile const profile =
+          frequencies ? tuned_profile(*frequencies, result.spacing, index) : LayerProfile(scene.pml);
+      add_layer(result, high, cells, profile, index, lattice.time_step);
     }
   }
   return grid;

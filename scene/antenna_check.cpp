@@ -7,6 +7,7 @@
 
 #include "core/constants.hpp"
 #include "core/error.hpp"
+#include "scene/absorber.hpp"
 #include "scene/survey.hpp"
 
 namespace undertow::scene {
@@ -46,9 +47,9 @@ void check_step(Scene& scene, Lattice const& lattice, Vector const& step, char c
   }
 }
 
-/// The share of a wave that the PML returns, on its way from one place by a wall of the domain to another. A tuned
-/// layer of n cells returns exp(-1.6 n cos(angle of incidence)).
-double returned_share(Lattice const& lattice, Vector const& from, Vector const& to) {
+/// The share of a wave that the PML returns, on its way from one place by a wall of the domain to another. A layer
+/// of n cells returns exp(-strength n cos(angle of incidence)).
+double returned_share(Lattice const& lattice, double strength, Vector const& from, Vector const& to) {
   Vector const size = lattice.position(lattice.cells);
   double most = 0;
   for (int axis = 0; axis < 3; ++axis) {
@@ -58,7 +59,7 @@ double returned_share(Lattice const& lattice, Vector const& from, Vector const& 
       double const length = std::hypot(path[0], path[1], path[2]);
       int const cells = lattice.pml_cells[side][axis];
       bool const grazes = path[axis] < length / 2, arrives = length < light_speed * lattice.time_step * lattice.samples;
-      if (cells > 0 && grazes && arrives) most = std::max(most, std::exp(-1.6 * cells * path[axis] / length));
+      if (cells > 0 && grazes && arrives) most = std::max(most, std::exp(-strength * cells * path[axis] / length));
     }
   }
   return most;
@@ -67,12 +68,14 @@ double returned_share(Lattice const& lattice, Vector const& from, Vector const& 
 /// Along the ground the true wave is weak, and the error about ten times the returned share.
 void check_grazing(Scene& scene, Lattice const& lattice) {
   if (scene.sources.empty() || scene.pml.sigma.max || scene.pml.second) return;
+  // That of gprMax's layer follows from its loss. That of a tuned one is fitted, since it also stretches the path.
+  double const strength = layer_frequencies(scene, lattice) ? 6.5 : 1.6;
   double worst = 5e-3;
   std::string warning;
   for (int trace = 0; trace < scene.trace_count(); ++trace) {
     Vector const source = source_site(scene, lattice, 0, trace).position;
     for (std::size_t n = 0; n < scene.receivers.size(); ++n) {
-      double const share = returned_share(lattice, source, receiver_site(scene, lattice, n, trace).position);
+      double const share = returned_share(lattice, strength, source, receiver_site(scene, lattice, n, trace).position);
       if (share <= worst) continue;
       worst = share;
       warning = fmt::format(

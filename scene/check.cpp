@@ -153,6 +153,7 @@ void confine_name(Excerpt& excerpt, std::vector<std::string>& warnings) {
 CheckedModel build_and_check(Scene scene, Device device, Ranks const& slabs) {
   require(is_built(device), "this build has no kernels for ", name(device), "; see docs/building.md");
   Lattice const lattice(scene, slabs);
+  read_tables(scene.waveforms);
   require_memory(scene, lattice, device, 0, 0);
   check_antennas(scene, lattice);
   for (Excerpt& excerpt : scene.snapshots) confine_name(excerpt, scene.warnings);

@@ -44,6 +44,7 @@ Scene read_script(std::filesystem::path const& file, std::vector<Syntax> const& 
 
   Reader reader;
   reader.scene.origin = reader.scene.pml.origin = file.string();
+  reader.scene.pml.frequency = 0;
   reader.scene.inputs = script.files;
   reader.scene.warnings = script.warnings;
   for (std::size_t stage = 0; stage < language.size(); ++stage) {

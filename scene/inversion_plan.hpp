@@ -69,6 +69,7 @@ struct InversionPlan : Located {
   std::optional<bool> estimate_wavelet;
 
   std::vector<Stage> stages{Stage{}};
+  double damping = 1;
   Optimiser optimiser = Optimiser::lbfgs;
   bool illumination = true;
   GradientSampling sampling = GradientSampling::exact;

@@ -19,15 +19,17 @@ struct Job {
   std::string text;  ///< of a data set, in a canonical form
 };
 
-/// A file that ends in .json is a JSON job, and any other a gprMax model. `traces` overrides the file's count.
+/// A file that ends in .json is a JSON job, one in .h5 a result that holds its job, and any other a gprMax model.
+/// `traces` overrides the file's count.
 Job read_job(std::filesystem::path const& file, std::optional<int> traces = {});
 
-/// The scene as a JSON job, whose paths are relative to the folder.
+/// The scene as a JSON job of the present format, whose paths are relative to the folder.
 std::string job_text(Scene const& scene, std::filesystem::path const& folder);
 
-constexpr int job_format_version = 1;
+/// Format 1 had gprMax's absorbing layer by default, and no damping.
+constexpr int job_format_version = 2;
 
-/// The same in a file, which also gets the versions of the program and of the format.
+/// The same in a file, which also gets the version of the program.
 void write_job(std::filesystem::path const& file, Scene const& scene);
 
 /// The JSON Schema of jobs.

@@ -10,6 +10,7 @@
 #include "scene/random.hpp"
 #include "scene/text.hpp"
 #include "storage/formats/files.hpp"
+#include "storage/formats/hdf5.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -214,12 +215,35 @@ std::vector<double> vary(json& document, Place const& root, int index) {
   return drawn;
 }
 
-void require_known_format(json const& document, fs::path const& file) {
-  constexpr char const* key = "undertow_format_version";
-  int version = job_format_version;
-  if (document.contains(key)) read(document[key], Place{file}.member(key), version);
+constexpr char const* version_key = "undertow_format_version";
+
+std::string job_in_result(fs::path const& file) {
+  hdf5::Group const root = hdf5::Group::open(file);
+  require(root.has_attribute("undertow_job"), file.string(), ": holds no job");
+  return root.text("undertow_job");
+}
+
+/// Afterwards it says its format. Without one, a job is of the present format, and the job in a result of the first.
+json read_document(fs::path const& file) {
+  bool const is_result = has_extension(file, ".h5");
+  std::string const text = is_result ? job_in_result(file) : read_text(file);
+  SyntaxCheck check(file.string());
+  json::sax_parse(text, &check);
+  json document = json::parse(text);
+  Place const root{file};
+  root.expect(document.is_object(), document, "an object");
+  int version = is_result ? 1 : job_format_version;
+  if (document.contains(version_key)) read(document[version_key], root.member(version_key), version);
   require(version <= job_format_version, file.string(), ": is of format ", version,
           ", for a later version of Undertow");
+  document[version_key] = version;
+  return document;
+}
+
+/// Gives the scene of a job of format 1 the defaults that it was written for.
+void keep_first_defaults(json const& document, Scene& scene) {
+  scene.pml.frequency = scene.pml.frequency.value_or(0);
+  if (scene.inversion && !document["inversion"].contains("damping")) scene.inversion->damping = 0;
 }
 
 Draw draw_scene(json const& document, fs::path const& file, int index) {
@@ -228,7 +252,8 @@ Draw draw_scene(json const& document, fs::path const& file, int index) {
   std::optional<json> varied;
   if (document.contains("dataset")) draw.parameters = vary(varied.emplace(document), root, index);
   draw.scene.pml.origin = file.string();
-  read(varied ? *varied : document, root, draw.scene, {"$schema", "undertow_version", "undertow_format_version"});
+  read(varied ? *varied : document, root, draw.scene, {"$schema", "undertow_version", version_key});
+  if (document[version_key] < 2) keep_first_defaults(document, draw.scene);
   draw.scene.inputs = {file};
   return draw;
 }
@@ -238,12 +263,8 @@ Draw draw_scene(json const& document, fs::path const& file, int index) {
 Job read_job(fs::path const& file, std::optional<int> traces) {
   Job job;
   std::shared_ptr<json const> document;
-  if (has_extension(file, ".json")) {
-    std::string const text = read_text(file);
-    SyntaxCheck check(file.string());
-    json::sax_parse(text, &check);
-    document = std::make_shared<json const>(json::parse(text));
-    require_known_format(*document, file);
+  if (has_extension(file, ".json") || has_extension(file, ".h5")) {
+    document = std::make_shared<json const>(read_document(file));
     if (document->contains("dataset")) job.text = document->dump();
   }
   job.draw = [document, file, traces](int index) {

@@ -101,6 +101,12 @@ std::string text_of(Json const& document) {
   return text += '\n';
 }
 
+Json with_job(Json head, Scene const& scene, fs::path const& folder) {
+  head["undertow_format_version"] = job_format_version;
+  head.update(to_json(scene, folder));
+  return head;
+}
+
 Json typed(char const* type) {
   Json schema;
   schema["type"] = type;
@@ -178,13 +184,10 @@ Json schema_of(Rule rule, bool variable) {
 
 }  // namespace
 
-std::string job_text(Scene const& scene, fs::path const& folder) { return text_of(to_json(scene, folder)); }
+std::string job_text(Scene const& scene, fs::path const& folder) { return text_of(with_job({}, scene, folder)); }
 
 void write_job(fs::path const& file, Scene const& scene) {
-  Json job;
-  job["undertow_version"] = UNDERTOW_VERSION;
-  job["undertow_format_version"] = job_format_version;
-  job.update(to_json(scene, file.parent_path()));
+  Json const job = with_job({{"undertow_version", UNDERTOW_VERSION}}, scene, file.parent_path());
   write_file(file, [&](std::ostream& stream) { stream << text_of(job); });
 }
 

@@ -228,6 +228,8 @@ void keys(Is<StretchProfile> auto& stretch, auto&& key) { stretch_keys(stretch, 
 
 void keys(Is<AbsorbingLayer> auto& layer, auto&& key) {
   key("cells", layer.cells, allowed.from(0), "Inside the domain, at low x, y, z and at high x, y, z");
+  key("frequency", layer.frequency, allowed.from(0).up_to(1e18),
+      "That it is tuned to (Hz), unless it has a profile below; by default the sources', and 0 for gprMax's layer");
   stretch_keys(layer, key);
   key("second", layer.second, allowed, "Another stretch, for a layer of second order");
   key("multipole", layer.multipole, allowed, "Whether the two stretches are added, and not multiplied");
@@ -329,6 +331,8 @@ void keys(Is<InversionPlan> auto& plan, auto&& key) {
   key("traveltime_start", plan.traveltime_start, allowed, "Whether first arrivals are fitted first");
   key("estimate_wavelet", plan.estimate_wavelet, allowed, "Before each stage; by default for an instrument's file");
   key("stages", plan.stages, allowed, "Run in this order, usually with rising bands");
+  key("damping", plan.damping, allowed.from(0).up_to(1e6),
+      "How strongly cells keep their start where the data do not outweigh their noise; 0 for not at all");
   key("optimiser", plan.optimiser, allowed, "linear is least-squares migration in the starting model");
   key("illumination", plan.illumination, allowed, "Whether updates make up for weak fields");
   key("sampling", plan.sampling, allowed, "Which steps a gradient sums; nyquist is faster, and no longer exact");

@@ -57,6 +57,9 @@ struct Shot : Located {
 
 struct AbsorbingLayer : Located, LayerProfile {
   std::array<int, 6> cells{10, 10, 10, 10, 10, 10};
+  std::optional<double> frequency;
+
+  [[nodiscard]] bool has_own_profile() const { return static_cast<LayerProfile const&>(*this) != LayerProfile{}; }
 };
 
 /// A part of the domain that is written to a file.

@@ -69,6 +69,8 @@ void validate(Source const& source, std::set<std::string> const& waveforms) {
 }
 
 void validate(AbsorbingLayer const& pml) {
+  require(pml.frequency.value_or(0) == 0 || !pml.has_own_profile(), pml.origin,
+          ": give either a frequency or a profile of alpha, kappa and sigma");
   auto const least = [](Grading const& kappa) {
     double const most = kappa.max.value_or(kappa.min);
     return kappa.power == 0 ? most : std::min(kappa.min, most);

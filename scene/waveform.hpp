@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <vector>
@@ -48,6 +49,9 @@ void read_tables(std::vector<Waveform>& waveforms);
 struct Band {
   double dominant = 0;
   double highest = 0;  ///< where the spectrum has fallen by 40 dB
+
+  /// A Gaussian's spectrum peaks at 0, where nothing radiates.
+  [[nodiscard]] double radiated() const { return std::max(dominant, highest / 4); }
 };
 
 /// A waveform as a function of time.

@@ -17,7 +17,7 @@ struct Arguments {
 
 void convert_model(Arguments const& arguments) {
   scene::Scene const scene = scene::read_job(arguments.input, arguments.traces).draw(0).scene;
-  require(!scene.dataset, arguments.input.string(), ": is a data set, and a job already");
+  require(!scene.dataset, arguments.input.string(), ": is a data set, which `simulate` takes as it is");
   require_outputs({&arguments.output, 1}, scene::input_files(scene));
   for (std::string const& warning : scene.warnings) warn(warning);
   scene::write_job(arguments.output, scene);
@@ -39,7 +39,7 @@ void convert(Arguments const& arguments) {
 Command convert_command() {
   auto const arguments = std::make_shared<Arguments>();
   return {"convert",
-          "Translate a radar file into HDF5 or SEG-Y, or a gprMax model into a JSON job",
+          "Translate a radar file into HDF5 or SEG-Y, or a gprMax model or the settings of a result into a JSON job",
           {{"input", &arguments->input, "The file to read"},
            {"output", &arguments->output, "The file to write; its extension sets the format"},
            channel_option(arguments->channel),

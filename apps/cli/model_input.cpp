@@ -39,7 +39,7 @@ void print_warnings(std::vector<std::string> const& warnings) {
 }  // namespace
 
 std::vector<Option> ModelArguments::options() {
-  return {{"model", &file, "A gprMax model (.in) or a JSON job (.json)"},
+  return {{"model", &file, "A gprMax model (.in), a JSON job (.json), or a result (.h5) whose job is to run again"},
           {"-n,--traces", &traces, "The number of traces; by default the job's, or 1"},
           where.option("Where to compute"),
           {"--threads", &threads, "CPU threads; 0 takes all"}};

@@ -42,10 +42,14 @@ DataMisfit::DataMisfit(Observations const& observations, Comparison const& compa
   }
   // A filter would spread the cut at the end of the traces over them.
   double const end = std::min(observations.recorded_until, static_cast<double>(steps_) * dt) - taper_;
+  auto const [low, high] = comparison.band.value_or(std::array{0., HUGE_VAL});
+  double const width = std::min(high * std::numbers::sqrt2, pulse.highest_frequency) - low / std::numbers::sqrt2;
   for (Trace const& trace : observations.traces) {
     scene::Mute const& mute = comparison.mute;
     double const start = pulse.onset + trace.offset / mute.velocity.value_or(HUGE_VAL);
     windows_.push_back({start + mute.before.value_or(-HUGE_VAL), std::min(end, start + mute.after.value_or(HUGE_VAL))});
+    auto const [from, to] = windows_.back();
+    if (!trace.held_out) independent_samples_ += 2 * std::max(0., width) * std::max(0., to - std::max(0., from));
   }
   condition(0, observed_);
 

@@ -42,6 +42,9 @@ class DataMisfit {
   /// Once all traces have been weighed.
   [[nodiscard]] double value() const;
 
+  /// How many numbers the comparison holds: two in each period of the band's width, for as long as the traces count.
+  [[nodiscard]] double independent_samples() const { return independent_samples_; }
+
   [[nodiscard]] std::span<double const> observed() const { return observed_; }
 
   /// What a conditioned trace is multiplied by, if traces are to be compared by their difference.
@@ -66,7 +69,7 @@ class DataMisfit {
 
   Comparison comparison_;
   std::size_t steps_;
-  double dt_, taper_;
+  double dt_, taper_, independent_samples_ = 1;
   TraceFilter<double> filter_;
   TraceFilter<double>::Response band_, hilbert_;
   std::vector<std::array<double, 2>> windows_;                   ///< the times that count fully

@@ -173,9 +173,10 @@ class Inverter {
         plan.segments > 1 ? fmt::format("recomputed in {} segments", plan.segments) : "stored");
   }
 
-  bool iterate(Objective& objective, Bounds const& bounds) {
+  bool iterate(WaveformObjective& objective, Bounds const& bounds) {
     if (plan_.optimiser == Optimiser::linear) return linear_step(objective, bounds, state_.search);
-    return (plan_.optimiser == Optimiser::lbfgs ? lbfgs_step : gauss_newton_step)(objective, bounds, state_.search, {});
+    auto const step = plan_.optimiser == Optimiser::lbfgs ? lbfgs_step : gauss_newton_step;
+    return objective.damped(state_.search, [&] { return step(objective, bounds, state_.search, {}); });
   }
 
   void run_stage(int number, Unknowns const& unknowns) {
@@ -185,7 +186,8 @@ class Inverter {
     modeller->set_wavelets(state_.wavelets);
     double const frequency = std::min(setting_.pulse.frequency, stage.band ? (*stage.band)[1] : HUGE_VAL);
     WaveformObjective objective(unknowns, *modeller, misfit,
-                                stage.smoothing.value_or(setting_.velocity(state_.start) / frequency / 30));
+                                stage.smoothing.value_or(setting_.velocity(state_.start) / frequency / 30),
+                                plan_.damping);
     if (state_.stages.empty() || state_.stages.back() != number) {
       begin_stage(number, unknowns, *modeller, objective);
     }

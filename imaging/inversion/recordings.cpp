@@ -46,6 +46,17 @@ Recordings job_layout(Setting const& setting, Scan const& scan) {
   return recordings;
 }
 
+/// Takes channel n of a scan, as [sample][trace of the job], to its traces among those of job_layout().
+void place_channel(auto const& values, std::size_t n, std::size_t channels, Radargram& all) {
+  std::size_t const positions = all.traces / channels;
+  for (std::size_t position = 0; position < positions; ++position) {
+    std::span<float> const trace = all.trace(position * channels + n);
+    for (std::size_t sample = 0; sample < trace.size(); ++sample) {
+      trace[sample] = static_cast<float>(values[sample * positions + position]);
+    }
+  }
+}
+
 Recordings simulate(Setting const& setting, SyntheticData const& data, Device device) {
   Scene truth = setting.model.scene;
   truth.shapes.insert(truth.shapes.end(), data.shapes.begin(), data.shapes.end());
@@ -59,13 +70,8 @@ Recordings simulate(Setting const& setting, SyntheticData const& data, Device de
   Radargram& radargram = recordings.radargram;
   radargram.samples = setting.lattice.samples;
   radargram.dt = setting.lattice.time_step;
-  std::size_t const positions = setting.model.scene.trace_count();
-  for (std::size_t n = 0; n < radargram.traces; ++n) {
-    for (std::size_t sample = 0; sample < radargram.samples; ++sample) {
-      radargram.values.push_back(
-          static_cast<float>(scan[n % scan.size()].values[sample * positions + n / scan.size()]));
-    }
-  }
+  radargram.values.resize(radargram.traces * radargram.samples);
+  for (std::size_t n = 0; n < scan.size(); ++n) place_channel(scan[n].values, n, scan.size(), radargram);
   double const energy = std::transform_reduce(radargram.values.begin(), radargram.values.end(), 0., std::plus(),
                                               [](double value) { return value * value; });
   double const noise = data.noise * std::sqrt(energy / static_cast<double>(radargram.values.size()));
@@ -120,19 +126,27 @@ Recordings read_by_job(Setting const& setting, MeasuredData const& data, Radargr
           " needs a job with one receiver of one output");
   Recordings recordings = job_layout(setting, scan);
   Radargram& all = recordings.radargram;
-  all.samples = first.samples;
-  all.dt = first.dt;
-  all.warnings = first.warnings;
+  require(first.traces * scan.size() == all.traces, data.file.string(), ": has ", first.traces, " traces, and the job ",
+          all.traces / scan.size());
+  all = std::move(first);
+  if (!is_scan) return recordings;
+
+  hdf5::Group const root = hdf5::Group::open(data.file);
+  auto const name_of = [](Channel const& channel) { return channel.group + '/' + channel.name; };
+  Extents const extents = root.extents("rxs/" + all.channel);
+  for (Channel const& channel : scan) {
+    require(root.has(name_of(channel)), data.file.string(), ": has no ", name_of(channel), ", which the job records");
+    require(root.extents(name_of(channel)) == extents, data.file.string(), ": ", name_of(channel), " and rxs/",
+            all.channel, " differ in size");
+  }
+  all.traces *= scan.size();
+  require_room(static_cast<double>(all.traces), static_cast<double>(all.samples));
   all.values.resize(all.traces * all.samples);
   for (std::size_t n = 0; n < scan.size(); ++n) {
-    Radargram const channel =
-        is_scan ? read_radargram(data.file, receiver_of(scan[n]) + '/' + scan[n].name) : std::exchange(first, {});
-    require(channel.traces * scan.size() == all.traces && channel.samples == all.samples, data.file.string(), ": has ",
-            channel.traces, " traces, and the job ", all.traces / scan.size());
-    for (std::size_t trace = 0; trace < channel.traces; ++trace) {
-      std::ranges::copy(channel.trace(trace), all.trace(trace * scan.size() + n).begin());
-    }
+    place_channel(root.read<float>(name_of(scan[n])).values, n, scan.size(), all);
   }
+  require(std::ranges::all_of(all.values, [](float value) { return std::isfinite(value); }), data.file.string(),
+          ": holds samples that are not finite numbers");
   return recordings;
 }
 
@@ -152,11 +166,12 @@ void require_same_antennas(Setting const& setting, std::filesystem::path const& 
   if (!root.has("positions/src1")) return;
   Scene const& scene = setting.model.scene;
   std::vector<double> const their_origin = root.read<double>("positions/src1").values;
+  require(their_origin.size() >= 3, file.string(), ": positions/src1 holds no position");
   Vector const origin = source_site(scene, setting.lattice, 0, 0).position;
   auto const compare = [&](std::string const& antenna, auto const& site_in) {
     std::vector<double> const theirs = root.read<double>("positions/" + antenna).values;
-    for (int n = 0; n < std::min<int>(3 * scene.trace_count(), std::ssize(theirs)); ++n) {
-      double const apart = theirs[n] - their_origin.at(n % 3) - (site_in(n / 3).position[n % 3] - origin[n % 3]);
+    for (int n = 0; n < std::min<std::ptrdiff_t>(3L * scene.trace_count(), std::ssize(theirs)); ++n) {
+      double const apart = theirs[n] - their_origin[n % 3] - (site_in(n / 3).position[n % 3] - origin[n % 3]);
       require(n % 3 == setting.lattice.flat_axis || std::abs(apart) <= 1.001 * setting.lattice.spacing[n % 3],
               file.string(), ": in trace ", n / 3 + 1, ", ", antenna, " is ", apart, " m along ", axis_letter(n % 3),
               " from where the job has it");

@@ -30,14 +30,12 @@ Pulse pulse_of(Scene const& scene, Lattice const& lattice) {
     require(!source.is_port(), source.origin, ": an inversion takes dipoles alone");
     std::optional<Band> const band = signal_of(scene, lattice, source).band(lattice.samples);
     if (!band) fail(source.origin, ": an inversion needs a pulse with a band, not an impulse or silence");
-    pulse.frequency = std::max(pulse.frequency, band->dominant);
+    pulse.frequency = std::max(pulse.frequency, band->radiated());
     pulse.highest_frequency = std::max(pulse.highest_frequency, band->highest);
     double const length = is_electric(source.component()) ? lattice.spacing[axis_of(source.polarisation)] : 1;
     for (double const sample : waveform_samples(scene, lattice, source)) pulse.wavelets.push_back(length * sample);
     pulse.wavelets.pop_back();
   }
-  // A Gaussian's spectrum peaks at 0, where nothing radiates.
-  pulse.frequency = std::max(pulse.frequency, pulse.highest_frequency / 4);
   double const dt = lattice.time_step, period = 1 / (pulse.frequency * dt);
   pulse.onset = HUGE_VAL;
   for (auto first = pulse.wavelets.begin(); first != pulse.wavelets.end(); first += lattice.samples - 1) {

@@ -123,6 +123,20 @@ double Unknowns::penalise(scene::Unknown const& plan, Values own_x, Values own_d
   return slabs().total(value);
 }
 
+double Unknowns::surprise(double weight, Values x, Values direction, std::span<double> sum) const {
+  constexpr double usual_change = 0.3;
+  for (Axis const& along : setting_.grid.axes) weight *= along.cells > 1 ? 4 * along.spacing / wavelength_ : 1;
+  double value = 0;
+  for (std::size_t p = 0, i = 0; p < properties_.size(); ++p) {
+    double const each = weight / std::pow(usual_change * properties_[p].plan.scale, 2);
+    for (std::size_t cell = 0; cell < setting_.cells(); ++cell, ++i) {
+      value += each * x[i] * x[i];
+      sum[i] += 2 * each * direction[i];
+    }
+  }
+  return slabs().total(value);
+}
+
 /// Along axis 0. Each slab takes up the sweep from the last plane of the one before.
 void Unknowns::smooth_across_slabs(std::span<double> v, double decay) const {
   std::size_t const plane = stride(0), last = v.size() - plane;

@@ -30,6 +30,10 @@ class Unknowns {
   /// For the direction x, that is their gradient.
   double penalise(Values x, Values direction, std::span<double> sum) const;
 
+  /// The same for `weight` times the sum of the squares of x, each over the change that is usual for it. Cells count by
+  /// their size, since patches of a quarter of a wavelength vary as one.
+  double surprise(double weight, Values x, Values direction, std::span<double> sum) const;
+
   /// Smooths over `reach` metres, between two multiplications by the cells' `factors` (if any) and the plan's scales.
   void precondition(std::span<double> vector, double reach, Values factors) const;
 

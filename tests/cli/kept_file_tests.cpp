@@ -14,7 +14,6 @@ struct WithKeptFiles : Program {
   /// The command must write new.h5. Its arrays may differ from the kept ones by the rounding of another machine.
   void check_remade(std::string const& kept, std::string const& command, std::vector<std::string> const& arrays) const {
     CAPTURE(kept);
-    if (open(kept).has_attribute("undertow_job")) write("own.json", open(kept).text("undertow_job"));
     REQUIRE(run(command + " -o new.h5").status == 0);
     CHECK(open("new.h5").text("undertow_version") == UNDERTOW_VERSION);
     CHECK(open("new.h5").text("undertow_format") == open(kept).text("undertow_format"));
@@ -35,10 +34,13 @@ struct WithKeptFiles : Program {
 
 TEST_CASE("each kept file is made again from the settings in it") {
   WithKeptFiles const program;
-  program.check_remade("scan-1.h5", "simulate own.json", {"rxs/rx1/Ez", "positions/rx1", "srcs/src1/Waveform"});
-  program.check_remade("dataset-1.h5", "simulate own.json", {"rxs/rx1/Ez", "models/permittivity", "parameters/e"});
-  program.check_remade("inversion-1.h5", "invert own.json", {"start/epsilon", "start/predicted", "traces/observed"});
+  program.check_remade("scan-1.h5", "simulate scan-1.h5", {"rxs/rx1/Ez", "positions/rx1", "srcs/src1/Waveform"});
+  program.check_remade("dataset-1.h5", "simulate dataset-1.h5", {"rxs/rx1/Ez", "models/permittivity", "parameters/e"});
+  program.check_remade("inversion-1.h5", "invert inversion-1.h5",
+                       {"misfit", "start/epsilon", "start/predicted", "traces/observed"});
   program.check_remade("section-1.h5", "migrate scan-1.h5 --velocity 0.15", {"image", "positions"});
+  REQUIRE(program.run("convert scan-1.h5 own.json").status == 0);
+  program.check_remade("scan-1.h5", "simulate own.json", {"rxs/rx1/Ez"});
 }
 
 TEST_CASE("kept jobs, voxels and models are read") {

@@ -64,6 +64,7 @@ TEST_CASE("a scan on a finer grid and other time steps fits its own model") {
   CHECK_THROWS_WITH(jobs.invert({patch, R"({"traces": 3})"}), mentions("has 4 traces, and the job 3"));
   CHECK_THROWS_WITH(jobs.invert({patch, R"({"source_step": [0, 0.4, 0]})"}),
                     mentions("in trace 2, src1 is 0.2 m along y"));
+  CHECK_THROWS_WITH(jobs.invert({patch, R"({"receivers": [{"position": [3, 1, 0]}]})"}), mentions("has no rxs/rx1/Hx"));
 }
 
 TEST_CASE("tables as spreadsheets save them, and a list of gathers, place the traces alike") {

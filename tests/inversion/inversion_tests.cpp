@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <random>
+#include <cmath>
 
 #include "storage/formats/hdf5.hpp"
 #include "tests/inversion/jobs.hpp"
@@ -36,6 +36,25 @@ TEST_CASE("every optimiser, misfit and scheme finds the box, on every device") {
     CHECK(result.after.misfit < (result.image.empty() ? 1.001 * result.misfits.back() : result.before.misfit / 10));
     CHECK(in_box(model, result.earth.permittivity) > 9.3);
   }
+}
+
+TEST_CASE("more iterations on noisy traces do not spoil the model, as they do without damping") {
+  auto const error_after = [](int iterations, std::string const& patch) {
+    std::string const count = R"("iterations": )" + std::to_string(iterations);
+    scene::Model const model = Jobs().build({patch, plan(R"("synthetic": {"noise": 0.1},
+        "stages": [{"band": [0, 25e6], )" + count + "}, {" +
+                                                         count + "}]")});
+    InversionResult const result = invert(model, {});
+    scene::Region const box{{16, 16, 0}, {24, 24, 1}};
+    double squares = 0;
+    model.lattice().domain().for_each([&](Cell const& cell) {
+      squares += std::pow(result.earth.permittivity[model.lattice().offset(cell)] - (box.contains(cell) ? 11 : 9), 2);
+    });
+    return std::sqrt(squares / static_cast<double>(box.count())) / (11 - 9);  // against that of the start
+  };
+  CHECK(error_after(10, "{}") < .75);
+  CHECK(error_after(120, "{}") < .75);
+  CHECK(error_after(120, plan(R"("damping": 0)")) > 2);
 }
 
 TEST_CASE("from the true model nothing changes, whatever is done to the traces") {

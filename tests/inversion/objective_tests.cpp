@@ -34,7 +34,7 @@ struct Problem {
         misfit(observations, {kind, {{40e6, 90e6}}, {{}, 1e8, 5e-9, 18e-9}, true}, setting.pulse,
                model.lattice().time_step),
         modeller(make_modeller(setting, observations, Device::cpu, {.gradient_in_layers = false})),
-        objective(unknowns, *modeller, misfit, 0.2) {
+        objective(unknowns, *modeller, misfit, 0.2, 300) {
     modeller->set_wavelets(setting.pulse.wavelets);
   }
 
@@ -49,16 +49,22 @@ struct Problem {
 
 auto const misfits = {scene::MisfitKind::least_squares, scene::MisfitKind::correlation, scene::MisfitKind::envelope};
 
-TEST_CASE("every misfit, with penalties, passes a Taylor test") {
+TEST_CASE("every misfit, with penalties and damping, passes a Taylor test") {
   for (scene::MisfitKind const kind : misfits) {
     Problem problem(kind, R"("permittivity": {"smoothness": 0.3}, "conductivity": {"total_variation": 0.1})");
     Values const direction = random_values(problem.unknowns.size(), 1, 2);
-    Search const at = begin_search(problem.objective, random_values(direction.size(), 0.01, 1));
+    Search at = begin_search(problem.objective, random_values(direction.size(), 0.01, 1));
+    double const undamped = at.value;
     auto const remainder = [&](double h) {
       return begin_search(problem.objective, moved(at.x, h, direction)).value - at.value -
              h * dot(at.gradient, direction);
     };
-    CHECK(remainder(2e-6) / remainder(1e-6) == Approx(4).margin(.01));
+    problem.objective.damped(at, [&] {
+      CHECK(at.value > 1.01 * undamped);
+      CHECK(remainder(2e-6) / remainder(1e-6) == Approx(4).margin(.01));
+      return false;
+    });
+    CHECK(at.value == Approx(undamped));
   }
 }
 

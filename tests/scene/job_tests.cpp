@@ -37,9 +37,10 @@ std::string dataset(int count) {
 
 }  // namespace
 
-TEST_CASE("a job gives the traces of the same gprMax model") {
+TEST_CASE("with gprMax's layer, a job gives the traces of the same gprMax model") {
   Workshop const shop;
-  CHECK(shop.run(job).trace() == shop.run(plane + plane_antennas + "#box: 0 0 0 0.6 0.3 0.01 clay").trace());
+  CHECK(shop.run(with(job, R"("pml": {"frequency": 0})")).trace() ==
+        shop.run(plane + plane_antennas + "#box: 0 0 0 0.6 0.3 0.01 clay").trace());
 }
 
 TEST_CASE("a converted model runs as the original does, from another folder") {
@@ -112,6 +113,18 @@ TEST_CASE("a table of shots puts the antennas anywhere") {
   CHECK(misfit(table.trace("rxs/rx1/Ez", 0), shop.run(replaced(moved, "0.35, 0.42", "0.3, 0.3")).trace()) < 1e-6);
   CHECK(misfit(table.trace("rxs/rx1/Ez", 1), shop.run(job).trace()) < 1e-6);
   CHECK(misfit(table.trace("rxs/rx1/Ez", 2), shop.run(moved).trace()) < 1e-6);
+}
+
+TEST_CASE("a job of the first format keeps its defaults, also when it is written again") {
+  std::string const job = R"("size": [1, 1, 0.01], "spacing": [0.01, 0.01, 0.01], "samples": 9,
+      "inversion": {"synthetic": {"shapes": []}}})";
+  Workshop const shop;
+  Scene const first = shop.read(job_text(shop.read(R"({"undertow_format_version": 1, )" + job), {}));
+  CHECK(first.pml.frequency == 0.);
+  CHECK(first.inversion.value_or(InversionPlan{}).damping == 0);
+  Scene const present = shop.read(job_text(shop.read('{' + job), {}));
+  CHECK(!present.pml.frequency);
+  CHECK(present.inversion.value_or(InversionPlan{}).damping == 1);
 }
 
 TEST_CASE("the published schema is the program's") {

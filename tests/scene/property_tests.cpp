@@ -88,6 +88,7 @@ class RandomScene {
 TEST_CASE("traces are linear in their sources", "[properties]") {
   RandomScene world(GENERATE(range(0, 12)));
   if (!world.is_built()) return;
+  world.scene.pml.frequency = 1.5e9;  // or each source would have a layer of its own
   Source const first = world.dipole("0"), second = world.dipole("1"), at = world.dipole("0");
   double const a = world.between(-3, 3), b = world.between(-3, 3);
   Series expected = scaled(world.trace({first}, at), a);

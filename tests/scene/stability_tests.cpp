@@ -49,7 +49,39 @@ TEST_CASE("poles that are unstable at the time step draw a warning, whose advice
   CHECK_NOTHROW(shop.run(mended));
 }
 
-TEST_CASE("waves that graze the PML draw a warning, and a thicker layer cures them") {
+TEST_CASE("a job's default layer is right at long offsets, where gprMax's is not") {
+  bool const is_te = GENERATE(false, true);
+  // Antennas on the ground, 20, 100 and 220 cells apart, under 10 cells of air.
+  auto const job = [&](int padding, std::string const& layer) {
+    auto const at = [&](int x) { return fmt::format("[{}, {}, 0]", .01 * (x + padding), .01 * (40 + padding)); };
+    return fmt::format(R"({{"size": [{0}, {1}, 0.01], "spacing": [0.01, 0.01, 0.01], "time_window": 18e-9,
+      "mode": "{2}", "pml": {{{3}}}, "materials": [{{"name": "sand", "permittivity": 4, "conductivity": 0.001}}],
+      "shapes": [{{"type": "box", "from": [0, 0, 0], "to": [{0}, {4}, 0.01], "material": "sand"}}],
+      "waveforms": [{{"name": "w", "type": "ricker", "frequency": 5e8}}],
+      "sources": [{{"polarisation": "{5}", "position": {6}, "waveform": "w"}}],
+      "receivers": [{{"position": {7}}}, {{"position": {8}}}, {{"position": {9}}}]}})",
+                       .01 * (260 + 2 * padding), .01 * (60 + 2 * padding), is_te ? "te" : "tm", layer,
+                       .01 * (40 + padding), is_te ? 'x' : 'z', at(20), at(40), at(120), at(240));
+  };
+  Workshop const shop;
+  // No echo of these sides comes within the time window.
+  Result const truth = shop.run(job(270, R"("frequency": 0)"));
+  Result const tuned = shop.run(job(0, "")), plain = shop.run(job(0, R"("frequency": 0)"));
+  auto const error = [&](Result const& result, int receiver) {
+    std::string const name = fmt::format("rxs/rx{}/E{}", receiver, is_te ? 'x' : 'z');
+    return misfit(result.trace(name), truth.trace(name));
+  };
+  CHECK(error(tuned, 1) < 2e-4);
+  CHECK(error(tuned, 2) < 1e-3);
+  CHECK(error(tuned, 3) < 3e-3);
+  CHECK(error(plain, 3) > .1);
+  CHECK(tuned.model.scene.warnings.empty());
+  CHECK_THAT(shop.warnings(job(0, R"("cells": [4, 4, 4, 4, 4, 4])")), mentions("graze"));
+  CHECK(shop.run(job(0, R"("frequency": 5e8)")).scan[2].values == tuned.scan[2].values);
+  CHECK_THROWS_WITH(shop.read(job(0, R"("frequency": 5e8, "kappa": {"power": 0, "min": 2})")), mentions("give either"));
+}
+
+TEST_CASE("waves that graze gprMax's layer draw a warning, and a thicker layer cures them") {
   // Antennas on the ground, 180 cells apart, under 10 cells of air.
   auto const model = [](int layer) {
     double const edge = layer * .01, ground = edge + .3;
