@@ -1,5 +1,5 @@
 // Shapes that give each cell its own permittivity and conductivity.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -25,6 +25,11 @@ Property read_property(ArrayFile const& source, char const* what, double least, 
     require(extents.size() == 3 && std::ranges::min(extents) > 0, where,
             ": needs an axis of cells for each of the model's");
     property.cells = voxel_layout::region_of(extents, corner);
+    require(lattice.domain().contains(corner) && lattice.clipped(property.cells).to == property.cells.to, where,
+            ": its ",
+            fmt::format("{} cells leave the domain of {} from the cell ({})", fmt::join(extents, " x "),
+                        fmt::join(lattice.cells, " x "), fmt::join(corner, ", ")),
+            "; arrays are indexed [x][y][z]");
     auto const within = [&](int plane) { return std::clamp(plane, corner[axis], property.cells.to[axis]); };
     property.held = sliced(property.cells, axis, within(lattice.held().from[axis]), within(lattice.held().to[axis]));
     return {std::size_t(lacks_flat_axis && axis > lattice.flat_axis ? axis - 1 : axis),
@@ -50,9 +55,6 @@ void lay_arrays(PropertyArrays const& arrays, Voxels& voxels) {
     conductivity = read_property(*arrays.conductivity, "conductivity", 0, lattice, corner, arrays.origin);
     require(conductivity.cells.to == cells.to, arrays.origin, ": the two arrays differ in size");
   }
-  require(lattice.clipped(cells).count() == cells.count(), arrays.origin, ": its ", cells.size(0), " x ", cells.size(1),
-          " x ", cells.size(2), " cells leave the domain of ", lattice.cells[0], " x ", lattice.cells[1], " x ",
-          lattice.cells[2], "; arrays are indexed [x][y][z]");
 
   Substance plain;
   plain.name = arrays.permittivity.file.filename();

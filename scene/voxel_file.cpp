@@ -1,6 +1,6 @@
 #include "scene/voxel_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,10 +29,12 @@ class ImportedVoxels {
               ": its cells are ", spacing[axis], " m along ", axis_letter(axis), ", but the model's are ",
               lattice.spacing[axis]);
     }
-    Array<std::int32_t> data = root.read<std::int32_t>("data");
-    require(data.extents.size() == 3, where_, ": /data has ", data.extents.size(), " axes instead of 3");
-    cells_ = region_of(data.extents, lattice.node(file.from));
-    data_ = std::move(data.values);
+    Extents const extents = root.extents("data");
+    require(extents.size() == 3, where_, ": /data has ", extents.size(), " axes instead of 3");
+    require(std::ranges::min(extents) > 0 && std::ranges::max(extents) <= 100'000'000, where_, ": /data has ",
+            fmt::format("{}", fmt::join(extents, " x ")), " cells, and each axis must have from 1 to 1e8");
+    cells_ = region_of(extents, lattice.node(file.from));
+    data_ = root.read<std::int32_t>("data").values;
     // Unsigned files hold -1 as it wraps.
     std::ranges::replace(data_, std::numeric_limits<std::uint16_t>::max(), -1);
     require_known(data_, "/data", file);
@@ -57,7 +59,10 @@ class ImportedVoxels {
 
  private:
   void require_known(std::vector<std::int32_t> const& numbers, char const* array, VoxelFile const& file) const {
-    int const highest = numbers.empty() ? -1 : std::ranges::max(numbers);
+    auto const [lowest, highest] = std::ranges::minmax(numbers);
+    // NaN is read as the least of all.
+    require(lowest >= std::numeric_limits<std::int16_t>::min(), where_, ": ", array,
+            " holds a value that is neither a ", "material's number nor -1");
     require(highest < std::ssize(materials_), where_, ": ", array, " uses material number ", highest, ", but ",
             file.materials_file.string(), " lists only ", materials_.size(), ", numbered from 0");
   }
@@ -65,20 +70,20 @@ class ImportedVoxels {
   void read_edges(hdf5::Group const& root, VoxelFile const& file) {
     for (auto const& [name, count] :
          {std::pair("rigidE", edges_of_a_cell), {"rigidH", sides.size() - edges_of_a_cell}}) {
-      Array<std::int8_t> const part = root.read<std::int8_t>(name);
-      require(part.extents == extents_of(cells_, {count}), where_, ": /", name, " and /data disagree in size");
-      flags_.insert(flags_.end(), part.values.begin(), part.values.end());
+      require(root.extents(name) == extents_of(cells_, {count}), where_, ": /", name, " and /data disagree in size");
+      std::vector<std::int8_t> const part = root.read<std::int8_t>(name).values;
+      flags_.insert(flags_.end(), part.begin(), part.end());
     }
     rigid_.assign(data_.size(), 1);
     for (auto flags = flags_.begin(); flags != flags_.end();) {
       for (std::int8_t& rigid : rigid_) rigid = static_cast<std::int8_t>(*flags++ != 0 && rigid != 0);
     }
-    Array<std::int32_t> ids = root.read<std::int32_t>("ID");
+    Extents const extents = root.extents("ID");
     Region const with_far_sides{cells_.from, plus(cells_.to, {1, 1, 1})};
-    require(ids.extents == extents_of(cells_, {6}) || ids.extents == extents_of(with_far_sides, {6}), where_,
+    require(extents == extents_of(cells_, {6}) || extents == extents_of(with_far_sides, {6}), where_,
             ": /ID and /data disagree in size");
-    nodes_ = region_of(ids.extents, cells_.from);
-    ids_ = std::move(ids.values);
+    nodes_ = region_of(extents, cells_.from);
+    ids_ = root.read<std::int32_t>("ID").values;
     require_known(ids_, "/ID", file);
     cells_.for_each([&](Cell const& cell) { require_agreement(cell); });
   }

@@ -78,6 +78,11 @@ Handle text_type() {
   return type;
 }
 
+bool is_number(hid_t type) {
+  H5T_class_t const kind = H5Tget_class(type);
+  return kind == H5T_INTEGER || kind == H5T_FLOAT || kind == H5T_ENUM;
+}
+
 Handle with_parents() {
   Handle properties(H5Pcreate(H5P_LINK_CREATE));
   H5Pset_create_intermediate_group(properties, 1);
@@ -85,16 +90,36 @@ Handle with_parents() {
 }
 
 /// Small writes would otherwise wait in a buffer, and a failure to empty it when an array is closed would go unseen.
-Handle unbuffered() {
+Handle file_access() {
   Handle properties(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_sieve_buf_size(properties, 0);
+  // The layout of HDF5 1.8 has small groups, and checksums that tell a damaged file.
+  H5Pset_libver_bounds(properties, H5F_LIBVER_V18, H5F_LIBVER_LATEST);
   return properties;
+}
+
+/// The library would clear a megabyte for every array that it converts, however small.
+Handle converting(std::size_t count) {
+  Handle properties(H5Pcreate(H5P_DATASET_XFER));
+  H5Pset_buffer(properties, std::clamp<std::size_t>(count * 2 * sizeof(double), 64, 1 << 20), nullptr, nullptr);
+  return properties;
+}
+
+/// Values that were never written take no room, so a few bytes can claim any number of them.
+bool holds_its_values(hid_t array, double count) {
+  constexpr double best_deflation = 1032;
+  hsize_t file_size = 0;
+  H5Fget_filesize(Handle(H5Iget_file_id(array)), &file_size);
+  Handle const properties(H5Dget_create_plist(array));
+  auto const stored = static_cast<double>(std::min(H5Dget_storage_size(array), file_size));
+  return count <= (H5Pget_nfilters(properties) > 0 ? best_deflation : 1) * stored;
 }
 
 Handle open_file(std::filesystem::path const& file, unsigned access) {
   require(std::filesystem::is_regular_file(file), file.string(), ": there is no such file");
   require(is_hdf5(file), file.string(), ": is not an HDF5 file");
-  Handle handle(H5Fopen(file.c_str(), access, unbuffered()));
+  Handle const properties = file_access();  // closing it would clear the cause
+  Handle handle(H5Fopen(file.c_str(), access, properties));
   if (handle < 0) fail(file.string(), ": cannot be opened: ", last_cause());
   return handle;
 }
@@ -127,7 +152,8 @@ void Group::write_file(std::filesystem::path const& target, std::string_view for
   prepare_library();
   PendingFile pending(target);
   {
-    Group root(Handle(H5Fcreate(pending.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, unbuffered())), target);
+    Handle const properties = file_access();
+    Group root(Handle(H5Fcreate(pending.path().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, properties)), target);
     root.checked(root.handle_, "create", "/");
     root.set_text("undertow_version", UNDERTOW_VERSION);
     root.set_text("undertow_format", format);
@@ -164,7 +190,9 @@ Group Group::create_group(std::string const& name) {
           file_};
 }
 
-bool Group::has_attribute(std::string const& name) const { return H5Aexists(handle_, name.c_str()) > 0; }
+bool Group::has_attribute(std::string const& name) const {
+  return checked(H5Aexists(handle_, name.c_str()), "look for the attribute", name) > 0;
+}
 
 std::string Group::text(std::string const& attribute) const {
   Handle const object(checked(H5Aopen(handle_, attribute.c_str(), H5P_DEFAULT), "open the attribute", attribute));
@@ -186,7 +214,9 @@ std::string Group::text(std::string const& attribute) const {
 std::vector<double> Group::numbers(std::string const& attribute) const {
   Handle const object(checked(H5Aopen(handle_, attribute.c_str(), H5P_DEFAULT), "open the attribute", attribute));
   std::vector<double> values(checked(H5Sget_simple_extent_npoints(Handle(H5Aget_space(object))), "size", attribute));
-  checked(H5Aread(object, H5T_NATIVE_DOUBLE, values.data()), "read numbers from", attribute);
+  require(!values.empty() && is_number(Handle(H5Aget_type(object))), file_, ": the attribute '", attribute,
+          "' does not hold numbers");
+  checked(H5Aread(object, H5T_NATIVE_DOUBLE, values.data()), "read", attribute);
   return values;
 }
 
@@ -233,22 +263,21 @@ template <class T>
 Array<T> Group::read(std::string const& name, Selection const& select) const {
   Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
   Handle const space(H5Dget_space(array));
+  require(is_number(Handle(H5Dget_type(array))), file_, ": the array '", name, "' does not hold real numbers");
   Array<T> result{extents_of(space), {}};
   if (select) result.extents = select_slices(space, select(result.extents));
   double const count = std::accumulate(result.extents.begin(), result.extents.end(), 1.,
                                        [](double product, std::size_t extent) { return product * double(extent); });
   if (double const bytes = count * sizeof(T); bytes > 1e8) {
-    constexpr double best_deflation = 1032;
-    hsize_t file_size = 0;
-    H5Fget_filesize(Handle(H5Iget_file_id(array)), &file_size);
-    require(count <= best_deflation * static_cast<double>(file_size), file_, ": the array '", name, "' claims ", count,
-            " values, which a file of ", file_size, " bytes cannot hold");
+    require(holds_its_values(array, count), file_, ": the array '", name, "' claims ", count,
+            " values, most of which are not in the file");
     require(bytes < static_cast<double>(available_memory(Device::cpu)), file_, ": the array '", name, "' takes ",
             bytes / 1e9, " GB, which is more than the free memory");
   }
   result.values.resize(element_count(result.extents));
   Handle const room(select ? make_space(result.extents) : Handle(H5Scopy(space)));
-  checked(H5Dread(array, native_type<T>(), room, space, H5P_DEFAULT, result.values.data()), "read", name);
+  checked(H5Dread(array, native_type<T>(), room, space, converting(result.values.size()), result.values.data()), "read",
+          name);
   return result;
 }
 
@@ -273,7 +302,8 @@ void Group::write_rows(std::string const& name, std::size_t first, std::span<T c
   require(row > 0 && values.size() % row == 0 && first + values.size() / row <= part[0], file_, ": ", values.size(),
           " values do not fill rows of '", name, "' from row ", first);
   part = select_slices(space, {0, first, first + values.size() / row});
-  checked(H5Dwrite(array, native_type<T>(), make_space(part), space, H5P_DEFAULT, values.data()), "write", name);
+  checked(H5Dwrite(array, native_type<T>(), make_space(part), space, converting(values.size()), values.data()), "write",
+          name);
 }
 
 void Group::flush() { checked(H5Fflush(handle_, H5F_SCOPE_LOCAL), "write", "/"); }

@@ -57,7 +57,7 @@ TEST_CASE("a bad model is refused within 5 s and 2 GiB", "[limits]") {
   refused("m.json", "", "m.json: parse error");
   refused("m.json", std::string(1 << 24, '['), "m.json: is nested more than 32 levels deep");
   refused("m.json", '[' + repeated("0,", 1 << 25), "m.json: has more than 20 million values");
-  refused("m.json", R"({"undertow_format_version": 2})", "for a later version");
+  refused("m.json", R"({"undertow_format_version": 3})", "for a later version");
   refused("m.json", R"({"size": [1, 1, 0.01], "spacing": [0.01, 0.01, 0.01], "samples": 9999999,
                         "snapshots": [{"name": "s", "interval": 3e-11}]})",
           "more than a million files");
@@ -72,6 +72,36 @@ TEST_CASE("a header that claims more than its file holds is refused within 5 s a
   check_refusal(program, "info line.rd3", "line.rd3: holds no whole trace");
   // An array of 30,000 by 30,000 whose chunks were never written.
   check_refusal(program, "info " UNDERTOW_SOURCE "/tests/formats/kept/hollow.h5", "claims 9e+08 values");
+}
+
+TEST_CASE("HDF5 input that is cut off, damaged or of the wrong shape is refused within 5 s and 2 GiB", "[limits]") {
+  WithModel const program("#geometry_objects_write: 0 0 0 0.6 0.5 0.01 part\n");
+  REQUIRE(program.run("simulate m.in -n 3").status == 0);
+  program.write("voxels.in", model + "#geometry_objects_read: 0 0 0 bad.h5 part_materials.txt");
+  for (auto const& [file, command] :
+       {std::pair("m.h5", "info bad.h5"), {"m.h5", "check bad.h5"}, {"part.h5", "check voxels.in"}}) {
+    std::string bytes = read_bytes(program.folder / file);
+    program.write("bad.h5", bytes.substr(0, bytes.size() / 2));
+    check_refusal(program, command, "bad.h5: cannot be opened: truncated file");
+    bytes[bytes.find("dx_dy_dz")] ^= 1;
+    program.write("bad.h5", bytes);
+    check_refusal(program, command, "bad.h5: ");
+  }
+
+  auto const with_array = [&](char const* format, char const* name, Extents const& extents) {
+    hdf5::Group::write_file(program.folder / "bad.h5", format, 1, [&](hdf5::Group& root) {
+      root.set_number("dt", 1e-10);
+      root.set_numbers("dx_dy_dz", std::array{.01, .01, .01});
+      root.reserve<float>(name, extents);
+    });
+  };
+  with_array("radargram", "data", {2, 3, 4});
+  check_refusal(program, "info bad.h5", "bad.h5: its data have 3 axes");
+  check_refusal(program, "check bad.h5", "bad.h5: holds no job");
+  with_array("scan", "rxs/rx1/Ez", {0, std::size_t{1} << 60});
+  check_refusal(program, "info bad.h5", "bad.h5: holds no samples");
+  with_array("voxels", "data", {0, 1 << 30, 1 << 30});
+  check_refusal(program, "check voxels.in", "bad.h5: /data has 0 x 1073741824 x 1073741824 cells");
 }
 
 TEST_CASE("names cannot steer the terminal, or lead out of the output's folder") {

@@ -212,6 +212,7 @@ TEST_CASE("arrays of properties give the traces of the same shapes") {
   arrays.from = {0, .01, 0};
   scene.shapes = {arrays};
   CHECK_THROWS_WITH(Model(scene), mentions("90 x 60 x 1 cells leave the domain"));
+  std::get<PropertyArrays>(scene.shapes[0]).from = {};
   permittivity[7] = std::nan("");
   shop.write("eps.npy", npy("<f8", "False, 'shape': (90, 60)", permittivity));
   CHECK_THROWS_WITH(Model(scene), mentions("holds a permittivity of nan"));
