@@ -129,7 +129,7 @@ Echoes extract_echoes(Radargram profile, double frequency, double slowest, bool 
   echoes.separation = profile.separation.value_or(0);
   echoes.ground_coupled = ground_coupled;
   // On a scale of their own, so that powers of them stay within the range of a float.
-  float const peak = std::abs(std::ranges::max(profile.values, {}, [](float value) { return std::abs(value); }));
+  float const peak = peak_of(profile.values);
   for (float& value : profile.values) value = peak > 0 ? value / peak : 0;
   echoes.values = analytic_signal(profile);
   remove_common_arrivals(echoes);

@@ -8,6 +8,7 @@
 #include "imaging/migration_methods.hpp"
 #include "imaging/processing.hpp"
 #include "imaging/signal.hpp"
+#include "storage/formats/array.hpp"
 
 namespace undertow::imaging {
 namespace {
@@ -62,8 +63,7 @@ Section migrate(Radargram const& radargram, MigrationSettings settings) {
   } else {
     migrate_kirchhoff(std::move(profile), settings, section);
   }
-  require(std::ranges::all_of(section.values, [](float value) { return std::isfinite(value); }),
-          "the section overflows; scale the traces down");
+  require(all_finite(section.values), "the section overflows; scale the traces down");
   for (std::size_t column = 0; column < section.surface.size(); ++column) {
     auto const air = static_cast<std::size_t>(std::ceil(section.surface[column] / section.dz));
     std::fill_n(&section.values[column * section.rows], std::min(air, section.rows), 0.0F);

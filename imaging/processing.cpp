@@ -138,7 +138,7 @@ void automatic_gain(Radargram& radargram, double window) {
   std::size_t const reach = reach_of(radargram, window, "gain");
   begin_step(radargram, fmt::format("automatic gain over {:g} ns", window / nanosecond));
   for_each_trace(radargram, "undertow::imaging::automatic_gain", [&](std::span<float> trace) {
-    float const peak = std::abs(std::ranges::max(trace, {}, [](float value) { return std::abs(value); }));
+    float const peak = peak_of(trace);
     if (peak == 0) return;
     std::vector<float> power(trace.size());
     std::ranges::transform(trace, power.begin(), [peak](float value) { return value / peak * (value / peak); });

@@ -59,6 +59,10 @@ double windowed_sinc(double x, double lobes) {
   return angle == 0 ? 1 : window * std::sin(angle) / angle;
 }
 
+float peak_of(std::span<float const> values) {
+  return std::abs(std::ranges::max(values, {}, [](float value) { return std::abs(value); }));
+}
+
 float median(std::span<float> values) {
   auto const middle = values.begin() + std::ssize(values) / 2;
   std::ranges::nth_element(values, middle);

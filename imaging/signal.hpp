@@ -24,6 +24,9 @@ std::vector<float> running_mean(std::span<float const> values, std::size_t reach
 /// A sinc under a Blackman window, for |x| up to `lobes`.
 double windowed_sinc(double x, double lobes);
 
+/// The largest magnitude.
+float peak_of(std::span<float const> values);
+
 /// Reorders the values.
 float median(std::span<float> values);
 

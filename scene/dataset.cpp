@@ -28,11 +28,11 @@ void lay_out_file(hdf5::Group& root, Job const& job, Model const& first) {
   std::size_t const count = variation_of(scene).count;
   root.set_text("undertow_job", job.text);
   write_survey_header(root, scene, lattice);
+  Extents const scans{count, static_cast<std::size_t>(lattice.samples), static_cast<std::size_t>(scene.trace_count())};
   for (Channel const& channel : channels(scene, lattice)) {
     if (!lattice.has(channel.component)) continue;
-    reserve_samples(root, fmt::format("{}/{}", channel.group, channel.name),
-                    {count, static_cast<std::size_t>(lattice.samples), static_cast<std::size_t>(scene.trace_count())},
-                    scene);
+    scene.precision == Precision::float32 ? root.reserve<float>(channel.path(), scans)
+                                          : root.reserve<double>(channel.path(), scans);
   }
   Extents models{count};
   for (int axis = 0; axis < 3; ++axis) {
@@ -50,7 +50,7 @@ using Rows = std::map<std::string, std::vector<double>>;
 
 void add_scene(Rows& rows, Model const& model, std::vector<double> const& drawn, Scan const& scan) {
   for (Channel const& channel : scan) {
-    std::ranges::copy(channel.values, std::back_inserter(rows[fmt::format("{}/{}", channel.group, channel.name)]));
+    std::ranges::copy(channel.values, std::back_inserter(rows[channel.path()]));
   }
   std::vector<bool> is_metal;
   for (MatterId matter = 0; matter < model.voxels.matter_count(); ++matter) {

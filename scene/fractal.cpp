@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "core/runtime.hpp"
 #include "fft/host.hpp"
+#include "storage/formats/array.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -214,8 +215,7 @@ std::vector<float> fractal_field(Cell const& size, Vector const& weights, double
   plan.inverse();
 
   std::vector<float> field(plan.output().begin(), plan.output().end());
-  require(std::ranges::all_of(field, [](float value) { return std::isfinite(value); }), "a fractal of dimension ",
-          dimension, " overflows with these weights");
+  require(all_finite(field), "a fractal of dimension ", dimension, " overflows with these weights");
   auto const [least, most] = std::ranges::minmax(field);
   for (float& value : field) value = most > least ? (value - least) / (most - least) : .5F;
   return field;

@@ -68,10 +68,6 @@ void write_survey_header(hdf5::Group& root, Scene const& scene, Lattice const& l
   }
 }
 
-void reserve_samples(hdf5::Group& root, std::string const& name, Extents const& extents, Scene const& scene) {
-  scene.precision == Precision::float32 ? root.reserve<float>(name, extents) : root.reserve<double>(name, extents);
-}
-
 void write_scan(std::filesystem::path const& file, Model const& model, Scan const& scan) {
   Scene const& scene = model.scene;
   Extents extents{static_cast<std::size_t>(model.lattice().samples)};
@@ -80,10 +76,13 @@ void write_scan(std::filesystem::path const& file, Model const& model, Scan cons
   hdf5::Group::write_file(file, "scan", 1, [&](hdf5::Group& root) {
     root.set_text("undertow_job", job_text(scene, file.parent_path()));
     write_survey_header(root, scene, model.lattice());
-    for (Channel const& channel : scan) {
-      std::string const name = fmt::format("{}/{}", channel.group, channel.name);
-      reserve_samples(root, name, extents, scene);
-      root.write_rows<double>(name, 0, channel.values.empty() ? zeros : channel.values);
+    auto const write = scene.precision == Precision::float32 ? &hdf5::Group::write_as<float, double>
+                                                             : &hdf5::Group::write_as<double, double>;
+    for (auto channel = scan.begin(); channel != scan.end();) {
+      hdf5::Group antenna = root.group(channel->group);
+      for (std::string const& group = channel->group; channel != scan.end() && channel->group == group; ++channel) {
+        (antenna.*write)(channel->name, extents, channel->values.empty() ? zeros : channel->values);
+      }
     }
   });
 }

@@ -11,6 +11,7 @@
 #include "propagators/simulation.hpp"
 #include "scene/medium.hpp"
 #include "scene/port_switch.hpp"
+#include "storage/formats/array.hpp"
 
 namespace undertow::scene {
 namespace {
@@ -264,7 +265,7 @@ class Survey {
     std::vector<double> field;
     auto const read_finite_field = [&] {
       field = field_reader(shot)(electric(lattice_.model_axis(lattice_.scheme == Scheme::te ? 0 : 1)));
-      return !lattice_.slabs().any(!std::ranges::all_of(field, [](double value) { return std::isfinite(value); }));
+      return !lattice_.slabs().any(!all_finite(field));
     };
     // The steps since that sample may have overflowed, and hidden where the growth began.
     if (!read_finite_field()) replay(wiring, sample);

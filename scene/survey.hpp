@@ -18,6 +18,8 @@ struct Channel {
   Component component;
   double scale;
   std::vector<double> values;  ///< [sample][trace]; empty if the model's mode has no such component
+
+  [[nodiscard]] std::string path() const { return group + '/' + name; }
 };
 
 /// Sample 0 is zero. E is at n dt, and H and currents are half a step earlier.

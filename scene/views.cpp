@@ -10,6 +10,7 @@
 #include "scene/antennas.hpp"
 #include "scene/job.hpp"
 #include "scene/voxel_file.hpp"
+#include "storage/formats/array.hpp"
 #include "storage/formats/vtk.hpp"
 
 namespace undertow::scene {
@@ -266,8 +267,7 @@ void Views::watch(SurveyOptions& options) const {
       Sampling const sampling(*frame.snapshot, lattice);
       std::vector<float> const e = centred_field(electric, sampling, lattice, read);
       std::vector<float> const h = centred_field(magnetic, sampling, lattice, read);
-      auto const is_finite = [](float value) { return std::isfinite(value); };
-      require(std::ranges::all_of(e, is_finite) && std::ranges::all_of(h, is_finite), frame.snapshot->origin,
+      require(all_finite(e) && all_finite(h), frame.snapshot->origin,
               ": the run went unstable: the fields are no longer finite");
       if (!lattice.slabs().is_first()) continue;
       vtk::Notes notes = notes_on(model_, settings);

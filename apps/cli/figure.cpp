@@ -137,6 +137,11 @@ class Canvas {
       for (auto const& [x, y] : overlay.points) {
         if (std::isfinite(x + y)) points.push_back({column_of(x), row_of(y)});
       }
+      if (overlay.style == Overlay::Style::dots) {
+        // Many traces share an antenna.
+        std::ranges::sort(points);
+        points.erase(std::unique(points.begin(), points.end()), points.end());
+      }
       draw_points(overlay, points);
     }
     cairo_restore(pen());

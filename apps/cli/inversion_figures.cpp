@@ -50,8 +50,7 @@ Figure cell_figure(Lattice const& lattice, InversionResult const& result, std::v
       float& value = figure.image.values.emplace_back();
       if (!lattice.own().contains(cell)) continue;
       std::size_t const i = lattice.own_offset(cell);
-      bool const is_air = result.start.permittivity[i] == 1 && result.start.conductivity[i] == 0;
-      value = is_air ? NAN : static_cast<float>(values[i] / unit);
+      value = result.start.is_air(i) ? NAN : static_cast<float>(values[i] / unit);
     }
   }
   lattice.slabs().sum(figure.image.values);

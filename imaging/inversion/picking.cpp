@@ -4,13 +4,10 @@
 #include <cmath>
 #include <numeric>
 #include <vector>
+#include "imaging/signal.hpp"
 
 namespace undertow::imaging {
 namespace {
-
-double peak_of(std::span<float const> trace) {
-  return std::abs(std::ranges::max(trace, {}, [](float value) { return std::abs(value); }));
-}
 
 /// energy[n] is that of the samples before n.
 std::vector<double> running_energy(std::span<float const> trace) {
@@ -50,7 +47,7 @@ double first_break(std::span<float const> trace, double period) {
   std::vector<double> const energy = running_energy(trace.subspan(first, count));
 
   // Without a floor, a pulse in silence would begin wherever it rises above rounding.
-  double const floor = std::pow(peak_of(trace.subspan(first, count)) / 30, 2);
+  double const floor = std::pow(peak_of(trace.subspan(first, count)) / 30., 2);
   std::size_t best = 0;
   double least = HUGE_VAL;
   for (std::size_t split = 1; split < count; ++split) {

@@ -13,6 +13,7 @@
 #include "scene/check.hpp"
 #include "scene/random.hpp"
 #include "scene/survey.hpp"
+#include "storage/formats/array.hpp"
 #include "storage/formats/hdf5.hpp"
 
 namespace undertow::imaging {
@@ -132,21 +133,19 @@ Recordings read_by_job(Setting const& setting, MeasuredData const& data, Radargr
   if (!is_scan) return recordings;
 
   hdf5::Group const root = hdf5::Group::open(data.file);
-  auto const name_of = [](Channel const& channel) { return channel.group + '/' + channel.name; };
   Extents const extents = root.extents("rxs/" + all.channel);
   for (Channel const& channel : scan) {
-    require(root.has(name_of(channel)), data.file.string(), ": has no ", name_of(channel), ", which the job records");
-    require(root.extents(name_of(channel)) == extents, data.file.string(), ": ", name_of(channel), " and rxs/",
-            all.channel, " differ in size");
+    require(root.has(channel.path()), data.file.string(), ": has no ", channel.path(), ", which the job records");
+    require(root.extents(channel.path()) == extents, data.file.string(), ": ", channel.path(), " and rxs/", all.channel,
+            " differ in size");
   }
   all.traces *= scan.size();
   require_room(static_cast<double>(all.traces), static_cast<double>(all.samples));
   all.values.resize(all.traces * all.samples);
   for (std::size_t n = 0; n < scan.size(); ++n) {
-    place_channel(root.read<float>(name_of(scan[n])).values, n, scan.size(), all);
+    place_channel(root.read<float>(scan[n].path()).values, n, scan.size(), all);
   }
-  require(std::ranges::all_of(all.values, [](float value) { return std::isfinite(value); }), data.file.string(),
-          ": holds samples that are not finite numbers");
+  require(all_finite(all.values), data.file.string(), ": holds samples that are not finite numbers");
   return recordings;
 }
 

@@ -105,9 +105,7 @@ void read_cells(Setting& setting) {
 std::vector<bool> held_cells(Setting const& setting) {
   Lattice const& lattice = setting.lattice;
   std::vector<bool> held(lattice.own().count());
-  for (std::size_t i = 0; i < held.size(); ++i) {
-    held[i] = setting.start.permittivity[i] == 1 && setting.start.conductivity[i] == 0;
-  }
+  for (std::size_t i = 0; i < held.size(); ++i) held[i] = setting.start.is_air(i);
   for (Span const& box : setting.plan.fixed) {
     overlap(lattice.solid_region(box, setting.plan.origin + ".fixed"), lattice.own()).for_each([&](Cell const& cell) {
       held[lattice.own_offset(cell)] = true;

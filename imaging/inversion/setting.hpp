@@ -10,6 +10,8 @@ namespace undertow::imaging {
 /// The two properties that may change.
 struct Earth {
   std::vector<double> permittivity, conductivity;
+
+  [[nodiscard]] bool is_air(std::size_t cell) const { return permittivity[cell] == 1 && conductivity[cell] == 0; }
 };
 
 /// The job's wavelets, as dipole moments.

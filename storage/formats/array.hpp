@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <functional>
 #include <numeric>
@@ -12,6 +14,10 @@ using Extents = std::vector<std::size_t>;
 
 inline std::size_t element_count(Extents const& extents) {
   return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies<>());
+}
+
+bool all_finite(auto const& values) {
+  return std::ranges::all_of(values, [](auto value) { return std::isfinite(value); });
 }
 
 /// The slices [first, end) along one axis of an array.

@@ -254,14 +254,15 @@ void Group::set_integers(std::string const& attribute, std::span<int const> valu
   set(attribute, H5T_NATIVE_INT64, {wide.size()}, wide.data());
 }
 
-Extents Group::extents(std::string const& name) const {
-  Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
-  return extents_of(Handle(H5Dget_space(array)));
+Handle Group::open_array(std::string const& name) const {
+  return Handle(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
 }
+
+Extents Group::extents(std::string const& name) const { return extents_of(Handle(H5Dget_space(open_array(name)))); }
 
 template <class T>
 Array<T> Group::read(std::string const& name, Selection const& select) const {
-  Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
+  Handle const array = open_array(name);
   Handle const space(H5Dget_space(array));
   require(is_number(Handle(H5Dget_type(array))), file_, ": the array '", name, "' does not hold real numbers");
   Array<T> result{extents_of(space), {}};
@@ -282,26 +283,26 @@ Array<T> Group::read(std::string const& name, Selection const& select) const {
 }
 
 template <class T>
-void Group::reserve(std::string const& name, Extents const& extents) {
+Handle Group::create(std::string const& name, Extents const& extents) {
   Handle const properties(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
-  Handle const array(checked(
+  H5Pset_obj_track_times(properties, false);
+  return Handle(checked(
       H5Dcreate2(handle_, name.c_str(), native_type<T>(), make_space(extents), with_parents(), properties, H5P_DEFAULT),
       "create", name));
 }
 
 template <class T>
-void Group::write_rows(std::string const& name, std::size_t first, std::span<T const> values) {
+void Group::fill(Handle const& array, std::string const& name, std::size_t first, std::span<T const> values) {
   if (values.empty()) return;
   require(std::ranges::none_of(values, [](T value) { return std::isnan(value); }), file_, ": is not written, since '",
           name, "' holds values that are not numbers");
-  Handle const array(checked(H5Dopen2(handle_, name.c_str(), H5P_DEFAULT), "open the array", name));
   Handle const space(H5Dget_space(array));
   Extents part = extents_of(space);
   std::size_t const row = part.empty() || part[0] == 0 ? 0 : element_count(part) / part[0];
   require(row > 0 && values.size() % row == 0 && first + values.size() / row <= part[0], file_, ": ", values.size(),
           " values do not fill rows of '", name, "' from row ", first);
-  part = select_slices(space, {0, first, first + values.size() / row});
+  if (values.size() < element_count(part)) part = select_slices(space, {0, first, first + values.size() / row});
   checked(H5Dwrite(array, native_type<T>(), make_space(part), space, converting(values.size()), values.data()), "write",
           name);
 }
@@ -311,8 +312,8 @@ void Group::flush() { checked(H5Fflush(handle_, H5F_SCOPE_LOCAL), "write", "/");
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define UNDERTOW_INSTANTIATE(T)                                                 \
   template Array<T> Group::read<T>(std::string const&, Selection const&) const; \
-  template void Group::reserve<T>(std::string const&, Extents const&);          \
-  template void Group::write_rows<T>(std::string const&, std::size_t, std::span<T const>);
+  template Handle Group::create<T>(std::string const&, Extents const&);         \
+  template void Group::fill<T>(Handle const&, std::string const&, std::size_t, std::span<T const>);
 // NOLINTEND(bugprone-macro-parentheses)
 UNDERTOW_INSTANTIATE(float)
 UNDERTOW_INSTANTIATE(double)

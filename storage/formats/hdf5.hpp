@@ -64,17 +64,26 @@ class Group {
 
   template <class T>
   void write(std::string const& name, Extents const& extents, std::vector<T> const& values) {
-    reserve<T>(name, extents);
-    write_rows(name, 0, std::span<T const>(values));
+    write_as<T, T>(name, extents, values);
+  }
+
+  /// The file holds the values in another type. Refuses NaN.
+  template <class Stored, class T>
+  void write_as(std::string const& name, Extents const& extents, std::vector<T> const& values) {
+    fill(create<Stored>(name, extents), name, 0, std::span<T const>(values));
   }
 
   /// Makes an array and gives it its place in the file, so that filling it changes nothing else there.
   template <class T>
-  void reserve(std::string const& name, Extents const& extents);
+  void reserve(std::string const& name, Extents const& extents) {
+    create<T>(name, extents);
+  }
 
   /// Overwrites whole slices of the slowest axis, from `first` on. Refuses NaN.
   template <class T>
-  void write_rows(std::string const& name, std::size_t first, std::span<T const> values);
+  void write_rows(std::string const& name, std::size_t first, std::span<T const> values) {
+    fill(open_array(name), name, first, values);
+  }
 
   /// Hands all that was written to the operating system.
   void flush();
@@ -85,6 +94,11 @@ class Group {
   /// Passes on what a call of the library returned, unless it failed.
   std::int64_t checked(std::int64_t result, char const* action, std::string const& name) const;
   void set(std::string const& name, std::int64_t type, Extents const& extents, void const* values);
+  [[nodiscard]] Handle open_array(std::string const& name) const;
+  template <class T>
+  Handle create(std::string const& name, Extents const& extents);
+  template <class T>
+  void fill(Handle const& array, std::string const& name, std::size_t first, std::span<T const> values);
 
   Handle handle_;
   std::string file_;

@@ -28,10 +28,6 @@ Radargram read_by_extension(fs::path const& file, std::string const& channel) {
   fail(file.string(), ": is not a radar file; those end in .dzt, .rd3, .rd7, .dt1, .sgy, .segy or .h5");
 }
 
-bool all_finite(auto const& values) {
-  return std::ranges::all_of(values, [](auto value) { return std::isfinite(value); });
-}
-
 void check(Radargram& radargram, std::string const& file) {
   require(radargram.traces > 0 && radargram.samples > 0, file, ": holds no samples");
   require(radargram.dt >= 1e-16 && radargram.dt <= 1, file, ": its sample interval, ", radargram.dt,

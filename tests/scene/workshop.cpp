@@ -28,7 +28,7 @@ std::string const cube = "#domain: 0.24 0.24 0.24\n" + common + "#pml_cells: 4\n
 std::string const plane_antennas = "#hertzian_dipole: z 0.2 0.4 0 w\n#rx: 0.35 0.42 0\n";
 
 Series Result::trace(std::string const& name, int trace) const {
-  auto const channel = std::ranges::find(scan, name, [](Channel const& c) { return c.group + '/' + c.name; });
+  auto const channel = std::ranges::find(scan, name, &Channel::path);
   REQUIRE(channel != scan.end());
   Series series;
   for (std::size_t n = trace; n < channel->values.size(); n += model.scene.trace_count()) {
