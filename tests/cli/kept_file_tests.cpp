@@ -1,4 +1,4 @@
-// Files of each format's first version, which every later program must open or write again alike. Never remake them.
+// Files of each version of each format, which every later program must open or write again alike. Never remake them.
 #include <cmath>
 
 #include "tests/cli/pipe_model.hpp"
@@ -41,6 +41,13 @@ TEST_CASE("each kept file is made again from the settings in it") {
   program.check_remade("section-1.h5", "migrate scan-1.h5 --velocity 0.15", {"image", "positions"});
   REQUIRE(program.run("convert scan-1.h5 own.json").status == 0);
   program.check_remade("scan-1.h5", "simulate own.json", {"rxs/rx1/Ez"});
+}
+
+TEST_CASE("a job of the second format, and its result, keep their absorbing layer and their damping") {
+  WithKeptFiles const program;
+  for (char const* const command : {"invert job-2.json", "invert job-2.h5"}) {
+    program.check_remade("job-2.h5", command, {"start/predicted", "epsilon", "misfit"});
+  }
 }
 
 TEST_CASE("kept jobs, voxels and models are read") {

@@ -49,7 +49,7 @@ TEST_CASE("poles that are unstable at the time step draw a warning, whose advice
   CHECK_NOTHROW(shop.run(mended));
 }
 
-TEST_CASE("a job's default layer is right at long offsets, where gprMax's is not") {
+TEST_CASE("a job's default layer is right at long offsets, where gprMax's is not", "[long]") {
   bool const is_te = GENERATE(false, true);
   // Antennas on the ground, 20, 100 and 220 cells apart, under 10 cells of air.
   auto const job = [&](int padding, std::string const& layer) {
