@@ -8,7 +8,7 @@ namespace undertow {
 /// On the CPU, in runs that its threads share.
 template <class Real>
 struct CopyRuns {
-  static constexpr std::size_t run = 1 << 14;
+  static constexpr std::size_t run = (1 << 16) / sizeof(Real);
   Real* to;
   Real const* from;
   std::size_t count;
@@ -22,7 +22,7 @@ template <class Space, class Real>
 void copy_on(Executor<Space> const& executor, Real* to, Real const* from, std::size_t count) {
   if constexpr (is_gpu<Space>) {
     using Memory = typename Space::memory_space;
-    Kokkos::deep_copy(executor.space, Span<Real, Memory>(to, count), Span<Real const, Memory>(from, count));
+    begin_copy<Memory, Memory>(executor.space, to, from, count * sizeof(Real));
   } else {
     executor.for_each("copy", ceil_div(count, CopyRuns<Real>::run), CopyRuns<Real>{to, from, count});
   }

@@ -13,7 +13,7 @@ class Error : public std::runtime_error {
 
 /// Throws an Error made of the parts, written one after the other.
 template <class... Parts>
-[[noreturn]] void fail(Parts const&... parts) {
+[[noreturn, gnu::cold, gnu::noinline]] void fail(Parts const&... parts) {
   std::ostringstream message;
   (message << ... << parts);
   throw Error(message.str());

@@ -41,8 +41,8 @@ struct Executor {
   void for_each(std::string const& label, std::int64_t count, Body const& body) const {
     if (count <= 0) return;
     if constexpr (is_gpu<Space>) {
-      Kokkos::parallel_for("undertow::" + label,
-                           Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>(space, 0, count), body);
+      Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>> const policy(space, 0, count);
+      Kokkos::parallel_for("undertow::" + label, passing_arguments(policy), body);
     } else {
       Kokkos::parallel_for("undertow::" + label, Kokkos::RangePolicy<Space>(space, 0, workers()).set_chunk_size(1),
                            LoopShare<Body>{body, count, workers()});

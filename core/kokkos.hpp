@@ -63,6 +63,12 @@ inline Kokkos::Cuda second_instance(Kokkos::Cuda const& space) {
 }
 #endif
 
+/// Makes a kernel a GPU's argument. A large one would go through constant memory, and wait there for the last launch.
+template <class Policy>
+auto passing_arguments(Policy const& policy) {
+  return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+}
+
 inline void initialize_kokkos(int threads, int gpu) {
 #if KOKKOS_VERSION >= 30700
   Kokkos::InitializationSettings settings;

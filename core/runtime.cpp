@@ -1,6 +1,7 @@
 #include "core/runtime.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -97,6 +98,14 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
   if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
     madvise(memory, bytes - bytes % huge_page, MADV_HUGEPAGE);
+}
+
+bool is_mapped(void const* address) {
+  auto const page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  char* const start =
+      const_cast<char*>(static_cast<char const*>(address)) - reinterpret_cast<std::uintptr_t>(address) % page;
+  unsigned char state = 0;
+  return mincore(start, 1, &state) == 0 && (state & 1U) != 0;
 }
 
 void for_each_on_host(char const* label, std::size_t count, std::function<void(std::size_t)> const& body) {

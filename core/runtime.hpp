@@ -36,6 +36,9 @@ std::size_t available_memory(Device device);
 /// Advice for host memory that is about to be filled: huge pages make the first touch several times cheaper.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
+/// False for host memory that has never been touched, and that the system has yet to find and clear.
+bool is_mapped(void const* address);
+
 /// Calls body(0) ... body(count - 1) on the CPU's threads, in any order, and rethrows the first exception.
 /// Items are handed out one at a time, so each should be worth a few microseconds.
 void for_each_on_host(char const* label, std::size_t count, std::function<void(std::size_t)> const& body);

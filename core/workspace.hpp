@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -36,14 +37,29 @@ class Workspace {
     return *beside;
   }
 
-  /// Frees everything if more than this is held.
-  void trim(std::size_t most_bytes) {
-    std::size_t held = 0;
-    for (auto const& entry : views_) held += entry.second.size();
-    if (held > most_bytes) views_.clear();
+  /// A second set of labels.
+  Workspace& annex() {
+    if (!annex_) annex_ = std::make_unique<Workspace>();
+    return *annex_;
   }
 
+  /// Frees everything if more than this is held.
+  void trim(std::size_t most_bytes) {
+    if (held() <= most_bytes) return;
+    views_.clear();
+    contents.clear();
+    if (annex_) annex_->trim(0);
+  }
+
+  std::string contents;  ///< a user's word for what it has left in the views
+
  private:
+  [[nodiscard]] std::size_t held() const {
+    std::size_t bytes = annex_ ? annex_->held() : 0;
+    for (auto const& entry : views_) bytes += entry.second.size();
+    return bytes;
+  }
+
   using Bytes = Kokkos::View<unsigned char*, Memory>;
 
   static Bytes allocate(std::string const& label, std::size_t bytes) {
@@ -66,6 +82,7 @@ class Workspace {
   }
 
   std::map<std::string, Bytes> views_;
+  std::unique_ptr<Workspace> annex_;
   std::optional<typename Memory::execution_space> beside_[2];
 };
 

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <map>
 #include <random>
 
 #include "core/executor.hpp"
@@ -96,12 +97,19 @@ class PassSurvey {
       std::string const label = "snapshots" + std::to_string(i);
       if (part.residence == Residence::disk) array.path = folder / label;
       if (part.residence == Residence::host) array.memory = pinned_.take(label, bytes);
-      if (part.residence == Residence::device) array.memory = arrays_.take(label, bytes);
+      if (part.residence == Residence::device) array.memory = mapped(label, bytes);
     }
     return result;
   }
 
  private:
+  /// As memory is that a caller uses again and again.
+  void* mapped(std::string const& label, std::size_t bytes) {
+    void*& memory = snapshots_[label];
+    if (memory == nullptr) memory = executor_.template zeros<char>(label, bytes);
+    return memory;
+  }
+
   Real* filled(std::string const& label, std::size_t count, Real low, Real high) {
     Real* const values = executor_.template take<Real>(label, count);
     executor_.for_each("fill", count, FillEvenly<Real>{values, low, high});
@@ -111,6 +119,7 @@ class PassSurvey {
   Workspace<typename Space::memory_space> arrays_;
   Workspace<typename StagingMemory<Space>::type> pinned_;
   Executor<Space> executor_;
+  std::map<std::string, void*> snapshots_;
   SurveySize size_;
   Run<Real> base_;
   Traces<Real> sources_, receivers_;

@@ -26,6 +26,7 @@ file(CONFIGURE OUTPUT ${generated}/built_kernels.hpp CONTENT [[
 
 undertow_library(kernels ${cpu_kernels} kernels/team_plan.cpp kernels/wavefront_plan.cpp
                  absorber.cpp capabilities.cpp geometry.cpp interpolation.cpp material_table.cpp taps.cpp
+                 passes/replay_plan.cpp
                  solver/budget.cpp solver/coupling_table.cpp solver/pieces.cpp solver/request.cpp solver/reversal.cpp
                  solver/survey.cpp)
 target_include_directories(undertow_kernels PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/generated>)

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "core/executor.hpp"
 #include "propagators/geometry.hpp"
@@ -52,6 +54,8 @@ struct Strides {
 struct BoxRows {
   Cell low, extent;
 
+  [[nodiscard]] std::int64_t rows(int shots) const { return std::int64_t{shots} * extent[0] * extent[1]; }
+
   /// Its first cell.
   template <class Index>
   [[nodiscard]] KOKKOS_FORCEINLINE_FUNCTION Place row(Index index) const {
@@ -74,14 +78,14 @@ struct EachCell {
   BoxRows box;
   int items;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t index) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t index) const {
     int const x = box.low[2] + take_digit<std::int64_t>(index, box.extent[2]);
     Place const row = box.row(static_cast<unsigned>(index));
     for (int item = 0; item < items; ++item) body(Place{row.shot, row.k, row.y, x / Block, x % Block, x}, item);
   }
 };
 
-/// For a CPU: one index is a few rows. They are taken item by item, so that a caller's array is read in one stream.
+/// For a CPU: one index is a few rows. They are taken block by block, so that every array is read in its own order.
 template <int Block, class Body>
 struct EachRows {
   Body body;
@@ -92,25 +96,43 @@ struct EachRows {
   void operator()(std::int64_t index) const {
     Body const own = body;  // so that no store can seem to change it
     int const first = box.low[2], end = first + box.extent[2];
-    for (int item = 0; item < items; ++item) {
-      Place at = box.row(index * rows_each);
-      for (auto left = std::min(rows_each, rows - index * rows_each); left > 0; --left, box.advance(at)) {
-        for (int start = first / Block * Block; start < end; start += Block) {
-          auto const visit = [&](int from, int to) {
+    Place at = box.row(index * rows_each);
+    for (auto left = std::min(rows_each, rows - index * rows_each); left > 0; --left, box.advance(at)) {
+      for (int start = first / Block * Block; start < end; start += Block) {
+        auto const visit = [&](int from, int to) {
+          for (int item = 0; item < items; ++item) {
             UNDERTOW_INDEPENDENT
             for (int lane = from; lane < to; ++lane)
               own(Place{at.shot, at.k, at.y, start / Block, lane, start + lane}, item);
-          };
-          if (start >= first && start + Block <= end) {
-            visit(0, Block);  // a constant count, for the vectoriser
-          } else {
-            visit(std::max(first - start, 0), std::min(end - start, Block));
           }
+        };
+        if (start >= first && start + Block <= end) {
+          visit(0, Block);  // a constant count, for the vectoriser
+        } else {
+          visit(std::max(first - start, 0), std::min(end - start, Block));
         }
       }
     }
   }
 };
+
+/// For a GPU: several loops in one launch.
+template <class Loop>
+struct EachOfLoops {
+  static constexpr int most_loops = 13;
+  Loop loops[most_loops];
+  std::int64_t starts[most_loops + 1];
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t index) const {
+    int i = 0;
+    while (index >= starts[i + 1]) ++i;
+    loops[i](index - starts[i]);
+  }
+};
+
+inline BoxRows rows_of(Box const& box) {
+  return {box.low, {box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2]}};
+}
 
 /// Calls body(place, item) in a box of each shot. The items of a cell are taken in order, by one thread, and no call
 /// may touch what that of another cell writes.
@@ -118,8 +140,8 @@ template <int Block, class Space, class Body>
 void for_each_cell(Executor<Space> const& executor, std::string const& label, int shots, Box const& box, int items,
                    Body const& body) {
   if (is_empty(box)) return;
-  BoxRows const of_box{box.low, {box.high[0] - box.low[0], box.high[1] - box.low[1], box.high[2] - box.low[2]}};
-  std::int64_t const rows = std::int64_t{shots} * of_box.extent[0] * of_box.extent[1];
+  BoxRows const of_box = rows_of(box);
+  std::int64_t const rows = of_box.rows(shots);
   if constexpr (is_gpu<Space>) {
     executor.for_each(label, rows * of_box.extent[2], EachCell<Block, Body>{body, of_box, items});
   } else {
@@ -151,10 +173,31 @@ struct CopyCells {
     }
   }
 
+  using Batch = std::vector<std::pair<CopyCells, Box>>;
+
+  /// Up to thirteen copies, which a GPU starts together.
+  template <class Space>
+  static void run(Executor<Space> const& executor, int shots, Batch const& copies) {
+    char const* const label = Direction == Copy::in ? "copy_in" : "copy_out";
+    [[maybe_unused]] EachOfLoops<EachCell<Block, CopyCells>> all{};
+    [[maybe_unused]] int count = 0;
+    for (auto const& [copy, box] : copies) {
+      if (is_empty(box) || std::count(copy.arrays, copy.arrays + most_items, nullptr) == most_items) continue;
+      if constexpr (is_gpu<Space>) {
+        BoxRows const rows = rows_of(box);
+        all.loops[count] = {copy, rows, copy.own.items};
+        all.starts[count + 1] = all.starts[count] + rows.rows(shots) * rows.extent[2];
+        ++count;
+      } else {
+        for_each_cell<Block>(executor, label, shots, box, copy.own.items, copy);
+      }
+    }
+    if constexpr (is_gpu<Space>) executor.for_each(label, all.starts[count], all);
+  }
+
   template <class Space>
   void run(Executor<Space> const& executor, int shots, Box const& box) const {
-    if (std::count(arrays, arrays + most_items, nullptr) == most_items) return;
-    for_each_cell<Block>(executor, Direction == Copy::in ? "copy_in" : "copy_out", shots, box, own.items, *this);
+    run(executor, shots, {{*this, box}});
   }
 };
 

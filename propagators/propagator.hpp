@@ -35,6 +35,7 @@ class Propagator {
     problem_.has_second_filters = grid.has_second_filters();
     require(!problem_.has_second_filters || pass == Pass::materials, "derivatives need a CPML of first order");
     problem_.layout = geometry_.layout();
+    problem_.active = geometry_.box();
     std::vector<Real> profiles;
     std::size_t starts[3] = {};
     for (int axis = 0; axis < 3; ++axis) {
@@ -59,9 +60,10 @@ class Propagator {
     require(shots > 0, "a batch has ", shots, " shots");
     problem_.shots = shots;
     problem_.medium = medium;
-    problem_.state = zero_state("");
-    if (is_adjoint(pass_)) problem_.state.sums = zeros("sums", problem_.layout, sum_items * parts());
-    if (schedule_.needs_spare()) spare_ = zero_state("next_");
+    problem_.state = zero_state("state");
+    if (is_adjoint(pass_))
+      problem_.state.sums = executor_.template zeros<Real>("sums", reals(problem_.layout, sums().items));
+    if (schedule_.needs_spare()) spare_ = zero_state("next_state");
     spare_.sums = problem_.state.sums;
     problem_.first_taps = nullptr;
     problem_.quiet = {};
@@ -86,6 +88,9 @@ class Propagator {
     problem_.quiet = {executor_.copy_of("endpoints", endpoints_of(geometry_, shots(), ties, all_steps.has_value())), 0,
                       all_steps.value_or(std::numeric_limits<int>::max())};
   }
+
+  /// For a medium that freezes the cells outside a box. Their snapshots may then stay unwritten.
+  void skip_frozen_cells(Box const& active) { problem_.active = active; }
 
   /// Takes the steps from `first_time` on; an adjoint pass counts down.
   void advance(int first_time, int steps, Snapshots const& snapshots = {}) {
@@ -114,6 +119,10 @@ class Propagator {
     return {problem_.state.memories[axis], problem_.memory_layouts[axis], memories_per_axis(scheme()) * parts()};
   }
 
+  /// Fields, poles and memories together.
+  [[nodiscard]] char* state() const { return reinterpret_cast<char*>(problem_.state.fields); }
+  [[nodiscard]] std::size_t state_bytes() const { return state_bytes_; }
+
   [[nodiscard]] Executor<Space> const& executor() const { return executor_; }
   [[nodiscard]] Geometry const& geometry() const { return geometry_; }
   [[nodiscard]] Problem<Real> const& problem() const { return problem_; }
@@ -124,22 +133,28 @@ class Propagator {
  private:
   [[nodiscard]] int pole_items() const { return electric_count(scheme()) * problem_.medium.pole_states(); }
 
-  Real* zeros(std::string const& label, Layout const& layout, int items) {
-    return executor_.template zeros<Real>(label, Geometry::blocks(layout, problem_.shots) * items * block);
+  [[nodiscard]] std::size_t reals(Layout const& layout, int items) const {
+    return Geometry::blocks(layout, problem_.shots) * items * block;
   }
 
-  State<Real> zero_state(std::string const& prefix) {
-    State<Real> state;
-    state.fields = zeros(prefix + "fields", problem_.layout, fields().items);
-    if (pole_items() > 0) state.poles = zeros(prefix + "poles", problem_.layout, pole_items());
+  /// In one piece, which begins with the fields.
+  State<Real> zero_state(std::string const& label) {
+    std::size_t size = 0;
+    auto const place = [&](Layout const& layout, int items) {
+      return std::exchange(size, size + reals(layout, items));
+    };
+    place(problem_.layout, fields().items);
+    std::size_t const poles = place(problem_.layout, pole_items());
+    std::size_t starts[3] = {};
     for (int axis = 0; axis < 3; ++axis) {
       if (!has_axis(scheme(), axis)) continue;
       Array const shape = memories(axis);
-      problem_.second_memories[axis] = Geometry::blocks(shape.layout, problem_.shots) * shape.items * block;
-      state.memories[axis] =
-          zeros(prefix + "memories_" + std::to_string(axis), shape.layout, shape.items * geometry_.filters());
+      problem_.second_memories[axis] = reals(shape.layout, shape.items);
+      starts[axis] = place(shape.layout, shape.items * geometry_.filters());
     }
-    return state;
+    state_bytes_ = size * sizeof(Real);
+    Real* const all = executor_.template zeros<Real>(label, size);
+    return {all, {all + starts[0], all + starts[1], all + starts[2]}, pole_items() > 0 ? all + poles : nullptr};
   }
 
   Executor<Space> executor_;
@@ -148,6 +163,7 @@ class Propagator {
   Schedule schedule_;
   Problem<Real> problem_;
   State<Real> spare_;
+  std::size_t state_bytes_ = 0;
 };
 
 }  // namespace undertow

@@ -64,7 +64,7 @@ class WavefrontSchedule {
       auto const run = [&](std::int64_t task) {
         for (int step = first; step < end; step += plan.depth) {
           kernel(problem, {tiles[task % count], static_cast<int>(task / count), step, std::min(plan.depth, end - step),
-                           plan.strip, plan.fits_cache});
+                           plan.strip, plan.planes, plan.fits_cache});
         }
       };
       if (std::int64_t const own = count * shots_each; own > 0) {
@@ -80,16 +80,20 @@ class WavefrontSchedule {
     bool const is_3d = has_axis(scheme_, 1);
     int const parts = part_count(pass_);
     int const columns = ceil_div(problem.cells[2], block);
-    int items = field_count(scheme_) * parts + electric_count(scheme_) * problem.medium.pole_states() + 1;  // 1: CPML
+    double items = field_count(scheme_) * parts + electric_count(scheme_) * problem.medium.pole_states();
+    for (int axis = 0; axis < 3; ++axis)
+      items += 1. * memories_per_axis(scheme_) * parts * problem.layers[axis].rank(problem.cells[axis]) /
+               problem.cells[axis];
     if (pass_ != Pass::materials) items += cell_medium_items(medium_part_count(pass_));
     if (is_adjoint(pass_)) items += sum_items * parts;
     return {{problem.cells[0], is_3d ? problem.cells[1] : columns},
             {reach_along(0, scheme_, radius_, block), reach_along(1, scheme_, radius_, block)},
-            sizeof(Real) * block * items * (is_3d ? columns : 1),
+            static_cast<std::size_t>(simd_bytes * items * (is_3d ? columns : 1)),
             problem.shots,
             steps,
             workers,
-            cache_per_core(scheme_)};
+            front_planes(scheme_),
+            caches_per_core(scheme_)};
   }
 
   CpuKernel<Real> kernel_;
@@ -113,8 +117,10 @@ class GpuSchedule {
   [[nodiscard]] bool needs_spare() const { return has_teams_; }
 
   void advance(Executor<Space> const& executor, Problem<Real>& problem, State<Real>& spare, int steps) const {
-    kernel_(executor.space, executor.workspace.instance_beside(executor.space, Errand::computing), problem, spare,
-            steps, executor.prefers_teams);
+    bool const may_split = has_teams_ && problem.shots > 1;
+    kernel_(executor.space,
+            may_split ? executor.workspace.instance_beside(executor.space, Errand::computing) : executor.space, problem,
+            spare, steps, executor.prefers_teams);
   }
 
  private:

@@ -31,7 +31,11 @@ bool execute(char const* entry, Call const& call) {
   last_error[0] = '\0';
   try {
     await_caller(call);
-    EngineThread::instance().run([&] { compute(call); });
+    if (EngineThread& thread = EngineThread::instance(); needs_engine_thread(call) || !thread.is_alive()) {
+      thread.run([&] { compute(call); });
+    } else {
+      compute(call);
+    }
     return true;
   } catch (std::bad_alloc const&) {
     report_failure(entry, "not enough memory");

@@ -1,5 +1,7 @@
 #include "propagators/c_api/device.hpp"
 
+#include <atomic>
+#include <mutex>
 #include <utility>
 
 #include "propagators/c_api/parameters.hpp"
@@ -55,6 +57,8 @@ struct Engine {
 
 Engine* engine = nullptr;
 bool has_shut_down = false;
+std::atomic<bool> has_started = false;
+std::mutex one_call;
 
 void start_engine(Call const& call) {
   require(!has_shut_down, "the process is ending");
@@ -62,6 +66,7 @@ void start_engine(Call const& call) {
   if (engine == nullptr) {
     engine = new Engine{wanted};
     shut_down_at_exit();
+    has_started = true;
   }
   require(call.device == Device::cpu || wanted == engine->gpu, "this process is bound to GPU ", engine->gpu,
           ", and cannot also use GPU ", wanted, "; give each GPU its own process, with CUDA_VISIBLE_DEVICES");
@@ -88,19 +93,36 @@ void show_gradients(Executor<Space> const& executor, Call const& call, Run<Real>
     executor.for_each("show_parameter_gradients", cells, show);
 }
 
+/// Lays arrays end to end, a word for each index.
+struct JoinArrays {
+  std::uint32_t* to;
+  std::uint32_t const* from[most_downloads];
+  std::int64_t starts[most_downloads + 1];
+
+  KOKKOS_FUNCTION void operator()(std::int64_t word) const {
+    int i = 0;
+    while (word >= starts[i + 1]) ++i;
+    to[word] = from[i][word - starts[i]];
+  }
+};
+
+template <class Space>
+void const* download(Executor<Space> const& executor, std::span<Extent const> arrays) {
+  JoinArrays join{};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    join.from[i] = static_cast<std::uint32_t const*>(arrays[i].start);
+    join.starts[i + 1] = join.starts[i] + static_cast<std::int64_t>(arrays[i].bytes / sizeof *join.to);
+  }
+  std::int64_t const words = join.starts[arrays.size()];
+  join.to = reinterpret_cast<std::uint32_t*>(engine->pinned.take("arguments", words * sizeof *join.to));
+  executor.for_each("download", words, join);
+  executor.space.fence();
+  return join.to;
+}
+
 template <class Real, class Space>
 void propagate(Executor<Space> const& executor, Call const& call) {
-  Run<Real> run = translate<Real>(call, [&](void* host, std::span<void const* const> arrays, std::size_t bytes) {
-    // Through pinned memory, so that all copies share one wait.
-    using Staging = typename StagingMemory<Space>::type;
-    auto* const staged =
-        is_gpu<Space> ? engine->pinned.take("arguments", arrays.size() * bytes) : static_cast<unsigned char*>(host);
-    for (std::size_t i = 0; i < arrays.size(); ++i) {
-      begin_copy<Staging, typename Space::memory_space>(executor.space, staged + i * bytes, arrays[i], bytes);
-    }
-    executor.space.fence();
-    if (staged != host) std::memcpy(host, staged, arrays.size() * bytes);
-  });
+  Run<Real> run = translate<Real>(call, [&](std::span<Extent const> arrays) { return download(executor, arrays); });
   if (run.shots == 0) return;
   run.gradients.overwrite = call.integer("zero_grad_on_entry") != 0;
   run_pass(executor, run);
@@ -131,7 +153,10 @@ void fill_with_nan(Call const& call, Extent const& extent) noexcept {
 #endif
 }
 
+bool needs_engine_thread(Call const& call) { return call.device == Device::cpu || !has_started; }
+
 void shut_down() {
+  std::scoped_lock const lock(one_call);
   has_shut_down = true;
   delete std::exchange(engine, nullptr);
 }
@@ -139,7 +164,11 @@ void shut_down() {
 void compute(Call const& call) {
   std::int64_t const threads = call.integer("n_threads");
   require(threads >= 0, "n_threads is ", threads);
+  std::scoped_lock const lock(one_call);
   start_engine(call);
+#ifdef KOKKOS_ENABLE_CUDA
+  CurrentGpu const gpu(engine->gpu);
+#endif
   on_device(call.device, call.precision, [&](auto const& space, auto real) {
     using Space = std::remove_cvref_t<decltype(space)>;
     Executor<Space> const executor{space, engine->workspace<Space>(),

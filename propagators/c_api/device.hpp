@@ -12,7 +12,10 @@ void await_caller(Call const& call);
 /// On the caller's thread.
 void fill_with_nan(Call const& call, Extent const& extent) noexcept;
 
-/// On the engine's thread, where the first call starts Kokkos. All work is finished when it returns.
+/// Kokkos's threads belong to the one that started it. Any thread can drive a GPU, which saves waking another.
+bool needs_engine_thread(Call const& call);
+
+/// One call at a time, of which the first starts Kokkos. All work is finished when it returns.
 void compute(Call const& call);
 
 /// On the engine's thread. Frees the work arrays and ends Kokkos; later calls fail.

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <limits>
+#include <utility>
 
 #include "core/error.hpp"
 #include "propagators/capabilities.hpp"
@@ -72,6 +73,7 @@ class Translator {
     run_.grid.scheme = call_.scheme;
     run_.grid.order = call_.order;
     run_.model.active.high = {1, 1, 1};
+    download();
     for (int axis = 0; axis < 3; ++axis) {
       if (has_axis(call_.scheme, axis)) read_axis(axis);
     }
@@ -94,14 +96,33 @@ class Translator {
     return pointer;
   }
 
-  template <class T>
-  [[nodiscard]] std::vector<T> fetch(std::vector<std::string> const& names, std::size_t size) const {
-    if (size == 0) return {};
-    std::vector<void const*> arrays(names.size());
-    std::ranges::transform(names, arrays.begin(), [&](std::string const& name) { return required<T>(name); });
-    std::vector<T> values(names.size() * size);
-    download_(values.data(), arrays, size * sizeof(T));
-    return values;
+  [[nodiscard]] int cells_along(int axis) const {
+    return count(call_, "n" + grid_letter(call_.scheme, axis), call_.order, 1 << 30);
+  }
+
+  [[nodiscard]] int points_per_shot(std::string const& kind) const {
+    return count(call_, "n_" + kind + "s_per_shot", 0, std::numeric_limits<int>::max() / run_.shots);
+  }
+
+  /// The indices of sources and receivers, and then the profiles of each axis. All share one wait for the device.
+  void download() {
+    std::vector<Extent> arrays;
+    for (std::string const kind : {"source", "receiver"}) {
+      std::size_t const points = run_.shots == 0 ? 0 : run_.shots * points_per_shot(kind);
+      if (points > 0) arrays.push_back({required<void>(kind + "s_i"), points * sizeof(std::int64_t)});
+    }
+    std::size_t index_bytes = 0;
+    for (Extent const& array : arrays) index_bytes += array.bytes;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (!has_axis(call_.scheme, axis)) continue;
+      std::string const letter = grid_letter(call_.scheme, axis);
+      std::size_t const bytes = cells_along(axis) * sizeof(Real);
+      for (std::string const& place : {letter, letter + 'h'}) {
+        for (char const item : {'a', 'b', 'k'}) arrays.push_back({required<void>(item + place), bytes});
+      }
+    }
+    indices_ = static_cast<std::int64_t const*>(download_(arrays));
+    profiles_ = reinterpret_cast<Real const*>(indices_ + index_bytes / sizeof(std::int64_t));
   }
 
   void set_parts(Real* (&parts)[2], std::string const& name) const {
@@ -112,7 +133,7 @@ class Translator {
   void read_axis(int index) {
     std::string const letter = grid_letter(call_.scheme, index);
     int const halo = call_.order / 2;
-    int const cells = count(call_, "n" + letter, 2 * halo, 1 << 30);
+    int const cells = cells_along(index);
     int const end = cells - halo + 1;
     int const low = count(call_, "pml_" + letter + "0", 0, end);
     int const high = count(call_, "pml_" + letter + "1", low, cells);
@@ -125,11 +146,8 @@ class Translator {
     Axis& axis = run_.grid.axes[index];
     axis.cells = cells;
     axis.spacing = 1 / inverse_spacing;
-    std::string const half = letter + 'h';
-    auto const profiles =
-        fetch<Real>({'a' + letter, 'b' + letter, 'k' + letter, 'a' + half, 'b' + half, 'k' + half}, cells);
     for (bool const electric : {true, false}) {
-      Real const* const a = profiles.data() + (electric ? 0 : std::ptrdiff_t{3} * cells);
+      Real const* const a = std::exchange(profiles_, profiles_ + std::ptrdiff_t{3} * cells);
       Real const *const b = a + cells, *const kappa = b + cells;
       auto const filter = [&](int i) {
         if (!electric && i == end - 1) return Absorber{0, 0, 0};  // the H terms end a plane early
@@ -223,13 +241,15 @@ class Translator {
     }
   }
 
-  [[nodiscard]] Traces<Real> read_traces(std::string const& kind, std::string const& series) const {
+  [[nodiscard]] Traces<Real> read_traces(std::string const& kind, std::string const& series) {
     Traces<Real> traces;
-    int const per_shot = count(call_, "n_" + kind + "s_per_shot", 0, std::numeric_limits<int>::max() / run_.shots);
+    int const per_shot = points_per_shot(kind), points = run_.shots * per_shot;
     auto const field = static_cast<Field>(call_.scheme == Scheme::tm ? 1 : 2 - count(call_, kind + "_component", 0, 2));
     Box const& active = run_.model.active;
-    for (std::int64_t const index : fetch<std::int64_t>({kind + "s_i"}, std::size_t{1} * run_.shots * per_shot)) {
-      int const shot = static_cast<int>(traces.points.size() / per_shot);
+    traces.points.reserve(points);
+    for (int i = 0; i < points; ++i) {
+      std::int64_t const index = *indices_++;
+      int const shot = i / per_shot;
       Point& point = traces.points.emplace_back(Point{index < 0 ? -1 : shot, field, {}});
       if (index < 0) continue;
       std::int64_t rest = index;
@@ -248,6 +268,8 @@ class Translator {
   Call const& call_;
   Download const& download_;
   Run<Real> run_;
+  std::int64_t const* indices_ = nullptr;  // the next ones
+  Real const* profiles_ = nullptr;
 };
 
 }  // namespace

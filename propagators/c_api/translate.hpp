@@ -11,17 +11,19 @@
 
 namespace undertow::c_api {
 
-/// Copies arrays of equal size from the call's device to the host, one after the other.
-using Download = std::function<void(void* host, std::span<void const* const> arrays, std::size_t bytes_each)>;
-
-/// Fails for arguments that make no sense, and for combinations that this build lacks.
-template <class Real>
-Run<Real> translate(Call const& call, Download const& download);
-
 struct Extent {
   void* start;
   std::size_t bytes;
 };
+
+inline constexpr int most_downloads = 20;
+
+/// Brings arrays from the call's device to the host, and returns where they lie, one after the other.
+using Download = std::function<void const*(std::span<Extent const> arrays)>;
+
+/// Fails for arguments that make no sense, and for combinations that this build lacks.
+template <class Real>
+Run<Real> translate(Call const& call, Download const& download);
 
 /// The results that a call should have written, as far as its sizes tell.
 std::vector<Extent> outputs_of(Call const& call);

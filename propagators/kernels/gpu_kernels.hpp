@@ -1,9 +1,9 @@
 // Launches on the GPU: teams that take several steps, and two passes in place for what they leave.
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <string>
 
+#include "core/kokkos.hpp"
 #include "propagators/kernels/in_place.hpp"
 #include "propagators/kernels/kernels.hpp"
 #include "propagators/kernels/teams.hpp"
@@ -61,8 +61,10 @@ struct HalfStepKernel {
   Problem<Real> problem;
   int index;
   Step step = problem.step(index);
-  unsigned packs = packs_in_row(problem.cells[2]), bands = ceil_div(problem.cells[1], rows);
-  unsigned teams = ceil_div(packs * bands * problem.shots * ceil_div(problem.cells[0], planes), unsigned{per_block});
+  unsigned packs = packs_in_row(problem.active.high[2]), bands = ceil_div(active(1), rows);
+  unsigned teams = ceil_div(packs * bands * problem.shots * ceil_div(active(0), planes), unsigned{per_block});
+
+  [[nodiscard]] int active(int axis) const { return problem.active.high[axis] - problem.active.low[axis]; }
 
   /// Whole blocks, unless that would leave many threads idle. A team then goes on into the next band of rows.
   static unsigned packs_in_row(int cells) {
@@ -76,13 +78,14 @@ struct HalfStepKernel {
     // E goes through the grid backwards, so that each pass begins with the cells that the last left in cache.
     unsigned rank = (Electric ? teams - 1 - team.league_rank() : team.league_rank()) * per_block + thread % per_block;
     int const x = take_digit(rank, packs) * lanes;
-    int const y = (rows == 1 ? 0 : take_digit(rank, bands) * rows) + thread / per_block % rows;
+    int const y = problem.active.low[1] + (rows == 1 ? 0 : take_digit(rank, bands) * rows) + thread / per_block % rows;
     int const shot = take_digit<unsigned>(rank, problem.shots);
-    int const k = rank * planes + thread / per_block / rows;
-    if (!overlap({{k, y, x}, {k + 1, y + 1, x + lanes}}, problem.stirred(shot, index, 1, K::lag))) return;
+    int const k = problem.active.low[0] + rank * planes + thread / per_block / rows;
+    Box const needed = intersection(problem.active, problem.stirred(shot, index, 1, K::lag));
+    if (!overlap({{k, y, x}, {k + 1, y + 1, x + lanes}}, needed)) return;
 #ifdef __CUDA_ARCH__
     Row<K, gpu_block> const row(problem, shot, k, y, step);
-    InPlace<K, lanes, gpu_block, Electric, false> site{problem, row, x / gpu_block, x % gpu_block};
+    InPlace<K, lanes, gpu_block, Electric> site{problem, row, x / gpu_block, x % gpu_block};
     site.prefetch();
     site.advance();
 #endif
@@ -94,9 +97,7 @@ void launch_teams(Kokkos::Cuda const& space, std::string const& label, Kernel co
                   int scratch_bytes = 0) {
   Kokkos::TeamPolicy<Kokkos::Cuda, Kokkos::LaunchBounds<Threads, Teams>> policy(space, teams, threads);
   policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes));
-  // As an argument; through constant memory, each launch would wait for the last.
-  namespace options = Kokkos::Experimental;
-  Kokkos::parallel_for(label, options::require(policy, options::WorkItemProperty::HintLightWeight), kernel);
+  Kokkos::parallel_for(label, passing_arguments(policy), kernel);
 }
 
 inline GpuLimits limits_of(Kokkos::Cuda const& space) {

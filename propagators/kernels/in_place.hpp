@@ -54,9 +54,14 @@ struct Row {
   }
 };
 
-/// Half a step, of E or of H, in one pack of a row. `Plain` promises a whole pack without layers and taps.
-template <class K, int Lanes, int Block, bool Electric, bool Plain>
+/// Of a pack that may have taps, and may lie in any layer.
+inline constexpr int unknown_layers = -1;
+
+/// Half a step, of E or of H, in one pack of a row. `Layers` may promise a pack without taps, and then has a bit for
+/// each axis in whose layer it lies. Only in that of axis 2 may such a pack be cut short.
+template <class K, int Lanes, int Block, bool Electric, int Layers = unknown_layers>
 struct InPlace {
+  static constexpr bool known = Layers != unknown_layers;
   using Real = typename K::Real;
   using Cells = Items<Real, Lanes, K::parts, Block>;
   using Operands = Items<Real const, Lanes, K::parts, Block>;
@@ -80,7 +85,7 @@ struct InPlace {
     Number values[field_count(K::scheme)];
     Slopes<Number> derivatives[field_count(K::scheme)];
     medium = MediumSample::take(MediumSample::address(problem.medium, row.medium_block + column, lane()));
-    if (!Plain && (Electric || K::tabulated))
+    if (!known && (Electric || K::tabulated))
       first_tap = read_only(problem.first_taps + granule_index(Block, block(), lane()));
     bool const images = K::adjoint && Electric && has_snapshots();
     if (images) unroll<sum_items>([&](int item) { sums[item] = stored_sums().get(item); });
@@ -109,10 +114,10 @@ struct InPlace {
     });
   }
 
-  /// Those of the same cells in the next plane.
-  UNDERTOW_INLINE void prefetch_next_snapshots() const {
+  /// Those of the cells that lie `distance` further in a slot.
+  UNDERTOW_INLINE void prefetch_snapshots(std::int64_t distance) const {
     auto next = snapshots();
-    for (std::int64_t& start : next.start) start += std::int64_t{problem.cells[1]} * problem.cells[2];
+    for (std::int64_t& start : next.start) start += distance;
     each_target<K::scheme, Electric>(
         [&](auto field, int /*item*/) { next.prefetch(problem.snapshots, axis_of(field())); });
   }
@@ -126,7 +131,7 @@ struct InPlace {
       Number const value =
           Operands{near<Axis, distance(), RowOf::field_size>(row.fields, problem.layout, column, lane()).data}.get(
               item);
-      if constexpr (K::adjoint && !Plain) {
+      if constexpr (K::adjoint && has_bit(Layers, Axis)) {
         constexpr int memory = memory_index(K::scheme, source, Axis);
         return value + (in_layer<Axis>() ? Operands{memories<Axis, distance()>().data}.get(memory) : Number{});
       } else {
@@ -142,8 +147,8 @@ struct InPlace {
 
   template <int Axis>
   [[nodiscard]] UNDERTOW_INLINE bool in_layer() const {
-    if constexpr (Plain) {
-      return false;
+    if constexpr (known) {
+      return has_bit(Layers, Axis);
     } else if constexpr (Axis == 2) {
       return problem.layers[2].contains(x());
     } else {
@@ -198,7 +203,7 @@ struct InPlace {
     if constexpr (Block == gpu_block) {
       return TurnedCells<Real, 1, Lanes>{static_cast<unsigned>(x()), static_cast<unsigned>(problem.cells[2]), 0, 1, 1};
     } else {
-      return AdjacentCells<Real, Lanes>{x(), Plain ? Lanes : problem.cells[2] - x()};
+      return AdjacentCells<Real, Lanes>{x(), has_bit(Layers, 2) ? problem.cells[2] - x() : Lanes};
     }
   }
 
@@ -213,7 +218,7 @@ struct InPlace {
     return stored[axis_of(F)];
   }
 
-  [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !Plain && first_tap != 0; }
+  [[nodiscard]] UNDERTOW_INLINE bool has_taps() const { return !known && first_tap != 0; }
 
   template <Field F, TapRole Role>
   [[nodiscard]] UNDERTOW_INLINE Number tapped() const {

@@ -19,8 +19,9 @@ UNDERTOW_INLINE unsigned row_turn(T const* row, unsigned cells) {
 
 /// Cell x of a stored row.
 template <int Block, class T>
-UNDERTOW_INLINE T* stored_cell(T* row, unsigned x, unsigned cells) {
-  unsigned const column = x + (Block == gpu_block ? row_turn(row, cells) : 0);
+UNDERTOW_INLINE T* stored_cell(T* row, int x, unsigned cells) {
+  if (Block != gpu_block) return row + x;
+  unsigned const column = x + row_turn(row, cells);
   return row + (column < cells ? column : column - cells);
 }
 

@@ -131,6 +131,7 @@ struct Quiet {
 template <class Real>
 struct Problem {
   int cells[3] = {};
+  Box active;  ///< the medium keeps the other cells as they are, so a schedule in place need not visit them
   int shots = 0;
   Real weights[3][widest_radius] = {};  ///< of the difference along each axis, over the cell size
 

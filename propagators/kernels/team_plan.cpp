@@ -59,7 +59,7 @@ Choice hold_tiles(TeamJob const& job, GpuLimits const& limits) {
   for (int warps = 1; warps * shape.width <= shape.threads; ++warps) {
     // Kokkos keeps a double for each thread beside our scratch. The coefficients must stay in the rest of the cache.
     int const scratch = limits.scratch_per_team - 8 * warps * shape.width - 64;
-    if (warps * job.scratch_per_warp > scratch) break;
+    if (warps * job.least_scratch > scratch) break;
     if (warps > shape.threads / shape.width / 2 &&
         warps * warp_cells * job.medium_bytes > 0.9 * (limits.cache_per_unit - scratch))
       break;
@@ -94,7 +94,7 @@ Choice march_tiles(TeamJob const& job, GpuLimits const& limits) {
       TeamPlan plan{{{}, cut(job.cells[1], threads / width, march_depth), cut_in_sectors(job, width, march_depth)},
                     threads,
                     march_depth,
-                    job.scratch_per_warp};
+                    job.least_scratch};
       if (plan.axes[1].tiles == 0 || plan.axes[2].tiles == 0) continue;
       double const cells = plan.axes[1].size * (plan.axes[2].size + 1. * job.sector);
       double const plane_work = cells * (2 * job.field_bytes + job.medium_bytes) / plane_bytes_per_cycle;

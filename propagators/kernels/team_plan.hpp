@@ -65,7 +65,7 @@ struct TeamJob {
   int shots, steps;
   int field_bytes, medium_bytes;  ///< of a cell
   int sector;                     ///< in cells
-  int scratch_per_warp;           ///< the least
+  int least_scratch;              ///< for each warp of a held tile, or for a whole team that marches
 };
 
 /// Nothing if no tile fits, or if two passes in place would be faster.

@@ -3,9 +3,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
-#include "propagators/kernels/in_place.hpp"
 #include "propagators/kernels/prefetcher.hpp"
+#include "propagators/kernels/row_update.hpp"
 #include "propagators/kernels/wavefront_plan.hpp"
 
 namespace undertow {
@@ -17,7 +18,7 @@ class Wavefront {
 
   static void sweep(Problem<Real> const& problem, Sweep const& work) {
     Tile const& tile = work.tile;
-    Box stirred = problem.stirred(work.shot, work.first, work.steps, K::lag);
+    Box stirred = intersection(problem.active, problem.stirred(work.shot, work.first, work.steps, K::lag));
     if (is_empty(stirred)) return;
     stirred.low[2] /= block;
     stirred.high[2] = ceil_div(stirred.high[2], block);
@@ -32,10 +33,16 @@ class Wavefront {
     for (int strip = tile.low[1].at; strip < end_of(1); strip += work.strip) {
       if (strip + work.strip <= stirred.low[across] || strip - work.steps * reach[1].lag() >= stirred.high[across])
         continue;
-      for (int front = std::max(tile.low[0].at, stirred.low[0]); front < last_front; ++front) {
-        Prefetcher ahead = next_plane(problem, work, front + 1, strip);
-        for (int level = 0; level < work.steps; ++level)
-          step(problem, work, stirred, steps[level], level, front, strip, ahead);
+      for (int front = std::max(tile.low[0].at, stirred.low[0]); front < last_front; front += work.planes) {
+        int const next = front + work.planes, calls = is_3d ? std::min(work.strip, problem.cells[1]) : work.planes;
+        Prefetcher ahead = fetcher(problem, work, next, {strip, strip + work.strip}, work.steps * calls);
+        for (int level = 0; level < work.steps; ++level) {
+          // Each step reaches a little further into the strip before, which has left the cache.
+          int const edge = strip - level * reach[1].lag();
+          Prefetcher beside =
+              fetcher(problem, work, next - level * reach[0].lag(), {edge - reach[1].lag(), edge}, calls);
+          step(problem, work, stirred, steps[level], level, front, strip, [&] { ahead.advance(), beside.advance(); });
+        }
       }
     }
   }
@@ -43,64 +50,66 @@ class Wavefront {
  private:
   static constexpr bool is_3d = has_axis(K::scheme, 1);
   static constexpr int across = is_3d ? 1 : 2;
+  static constexpr int lines = is_3d ? 1 : 0;  ///< the direction in which the rows of a front follow each other
   static constexpr int block = simd_bytes / sizeof(Real);
   static constexpr Reach reach[2] = {reach_along(0, K::scheme, K::radius, block),
                                      reach_along(1, K::scheme, K::radius, block)};
 
-  /// The rows or blocks of plane k that half a step updates.
   struct Span {
-    int k, begin, end;
+    int begin, end;
+
+    [[nodiscard]] bool contains(int i) const { return i >= begin && i < end; }
   };
 
-  static Span span_of(Sweep const& work, Box const& stirred, int level, bool electric, int front, int strip) {
-    auto const position = [&](Cut cut, int direction) { return cut.position(reach[direction], level, electric); };
-    int const k = position({front, -1}, 0);
-    int const begin = std::max({position({strip, -1}, 1), position(work.tile.low[1], 1), stirred.low[across]});
-    int const end =
-        std::min({position({strip + work.strip, -1}, 1), position(work.tile.high[1], 1), stirred.high[across]});
-    return {k, begin,
-            k >= std::max(position(work.tile.low[0], 0), stirred.low[0]) &&
-                    k < std::min(position(work.tile.high[0], 0), stirred.high[0])
-                ? end
-                : begin};
+  /// The planes, and across them the rows or blocks, that half a step updates.
+  static std::array<Span, 2> spans_of(Sweep const& work, Box const& stirred, int level, bool electric, int front,
+                                      int strip) {
+    auto const span = [&](int direction, int axis, int first, int count) {
+      auto const position = [&](Cut cut) { return cut.position(reach[direction], level, electric); };
+      return Span{std::max({position({first, -1}), position(work.tile.low[direction]), stirred.low[axis]}),
+                  std::min({position({first + count, -1}), position(work.tile.high[direction]), stirred.high[axis]})};
+    };
+    return {span(0, 0, front, work.planes), span(1, across, strip, work.strip)};
   }
 
   /// Along axis 2, `stirred` counts blocks.
   static void step(Problem<Real> const& problem, Sweep const& work, Box const& stirred, Step const& now, int level,
-                   int front, int strip, Prefetcher& ahead) {
-    Span const h = span_of(work, stirred, level, false, front, strip);
-    Span const e = span_of(work, stirred, level, true, front, strip);
-    if constexpr (is_3d) {
-      // Row by row, so that E finds H in the nearest cache.
-      int const first = stirred.low[2], end = stirred.high[2];
-      int const behind = reach[1].near;
-      for (int y = std::min(h.begin, e.begin + behind); y < std::max(h.end, e.end + behind); ++y) {
-        ahead.advance();
-        if (y >= h.begin && y < h.end) update_row<false>(problem, work.shot, h.k, y, now, first, end);
-        if (y - behind >= e.begin && y - behind < e.end)
-          update_row<true>(problem, work.shot, e.k, y - behind, now, first, end);
+                   int front, int strip, auto const& between_rows) {
+    auto const h = spans_of(work, stirred, level, false, front, strip);
+    auto const e = spans_of(work, stirred, level, true, front, strip);
+    RowUpdate<K> const rows{problem, now, work.shot, std::int64_t{work.planes} * problem.cells[1] * problem.cells[2]};
+    auto const update = [&](auto electric, std::array<Span, 2> const& spans, int line) {
+      if (!spans[lines].contains(line) || spans[1 - lines].begin >= spans[1 - lines].end) return;
+      if constexpr (is_3d) {
+        for (int k = spans[0].begin; k < spans[0].end; ++k)
+          rows.template run<electric()>(k, line, stirred.low[2], stirred.high[2]);
+      } else {
+        rows.template run<electric()>(line, 0, spans[1].begin, spans[1].end);
       }
-    } else {
-      ahead.advance();
-      if (h.begin < h.end) update_row<false>(problem, work.shot, h.k, 0, now, h.begin, h.end);
-      ahead.advance();
-      if (e.begin < e.end) update_row<true>(problem, work.shot, e.k, 0, now, e.begin, e.end);
+    };
+    // Row by row, so that E finds H in the nearest cache.
+    int const behind = reach[lines].near, end = std::max(h[lines].end, e[lines].end + behind);
+    for (int line = std::min(h[lines].begin, e[lines].begin + behind); line < end; ++line) {
+      between_rows();
+      update(std::false_type{}, h, line);
+      update(std::true_type{}, e, line - behind);
     }
   }
 
-  /// The part of plane k that the strip will need, to be fetched while the planes before it are computed.
-  static Prefetcher next_plane(Problem<Real> const& problem, Sweep const& work, int k, int strip) {
+  /// Fetches some rows or blocks of the front that begins at plane k, in so many calls.
+  static Prefetcher fetcher(Problem<Real> const& problem, Sweep const& work, int k, Span span, int calls) {
     int const extent = is_3d ? problem.cells[1] : ceil_div(problem.cells[2], block);
     int const slant = work.steps * reach[1].lag();
-    int const begin = std::max({strip - slant, work.tile.low[1].position(reach[1], 0, false) - slant, 0});
-    int const end = std::min({strip + work.strip, work.tile.high[1].at + slant, extent});
+    int const begin = std::max({span.begin, work.tile.low[1].at - (work.tile.low[1].drift < 0 ? slant : 0), 0});
+    int const end = std::min({span.end, work.tile.high[1].at + (work.tile.high[1].drift > 0 ? slant : 0), extent});
     Prefetcher ahead;
-    if (work.fits_cache || k >= problem.cells[0] || begin >= end) return ahead;
+    if (work.fits_cache || k < 0 || k >= problem.cells[0] || begin >= end) return ahead;
 
     auto const add = [&](auto const* array, Layout const& layout, int shot, int plane, int from, int to,
                          std::size_t block_size) {
       int const unit = is_3d ? layout.row : 1;
-      ahead.add(array + (layout.block(shot, plane, 0) + from * unit) * block_size, (to - from) * unit * block_size);
+      ahead.add(array + (layout.block(shot, plane, 0) + from * unit) * block_size, (to - from) * unit * block_size,
+                work.planes, layout.plane * block_size);
     };
     using RowOf = Row<K, block>;
     using MediumSample = Sample<K, block, block, true>;
@@ -124,32 +133,8 @@ class Wavefront {
       add(state.memories[2], layouts[2], work.shot, k, layers[2].rank(begin * block) / block,
           layers[2].rank(end * block) / block, RowOf::memory_size);
     }
-    ahead.spread_over(work.steps * (is_3d ? std::min(work.strip, end - begin) : 2));
+    ahead.spread_over(calls);
     return ahead;
-  }
-
-  template <bool Electric>
-  [[gnu::flatten, gnu::noinline]] static void update_row(Problem<Real> const& __restrict problem, int shot, int k,
-                                                         int y, Step const& step, int begin, int end) {
-    Row<K, block> const row(problem, shot, k, y, step);
-    bool const in_layer = row.in_layer[0] || row.in_layer[1];
-    int const plain_begin = problem.layers[2].low_end / block;
-    int const plain_end =
-        in_layer ? 0 : std::min(std::min(problem.layers[2].high_begin, problem.cells[2]) / block, end);
-    int const* const taps = problem.first_taps + row.block;
-    auto const advance = [](auto site) {
-      if (Electric && !K::tabulated && site.has_snapshots()) site.prefetch_next_snapshots();
-      site.advance();
-    };
-    for (int i = begin; i < end; ++i) {
-      if (i >= plain_begin) {
-        for (; i < plain_end && !((Electric || K::tabulated) && taps[i] != 0); ++i) {
-          advance(InPlace<K, block, block, Electric, true>{problem, row, i, 0});
-        }
-        if (i == end) return;
-      }
-      advance(InPlace<K, block, block, Electric, false>{problem, row, i, 0});
-    }
   }
 };
 

@@ -10,25 +10,27 @@
 namespace undertow {
 namespace {
 
-// Costs, as multiples of the time to update the same bytes in cache.
+// Costs, as multiples of the time to update the same bytes in a core's own cache.
 constexpr double memory_cost = 3;
-constexpr double strip_cost_bytes = 512;     // to start on a row
+constexpr double shared_cache_cost = 0.8;
+constexpr double strip_cost_bytes = 1024;    // to start on a row
 constexpr double stage_cost_bytes = 200000;  // for the threads to meet
 
 struct Shape {
   std::array<int, 2> bands{1, 1};
   int depth = 1, strip = 1;
+  bool spills = false;  ///< the planes in flight outgrow a core's cache
 };
 
 /// The rows or blocks whose planes in flight fit the cache.
-int fitting_units(WavefrontJob const& job, int depth) {
-  auto const planes = static_cast<std::size_t>(std::min(job.extent[0], (depth + 1) * job.reach[0].lag() + 1));
-  return static_cast<int>(std::min<std::size_t>(job.cache_bytes / (planes * job.unit_bytes), 1U << 30));
+int fitting_units(WavefrontJob const& job, int depth, bool spills) {
+  auto const planes = static_cast<std::size_t>(std::min(job.extent[0], depth * job.reach[0].lag() + job.planes + 1));
+  std::size_t const cache = spills ? job.caches.shared : job.caches.own;
+  return static_cast<int>(std::min<std::size_t>(cache / (planes * job.unit_bytes), 1U << 30));
 }
 
 /// The widest strip that fits, made even over the band.
-int strip_width(WavefrontJob const& job, int width, int depth) {
-  int const fitting = fitting_units(job, depth);
+int strip_width(WavefrontJob const& job, int width, int depth, int fitting) {
   int const slanted = width + depth * job.reach[1].lag();
   if (fitting >= width) return slanted;
   return ceil_div(slanted, ceil_div(slanted, std::max(fitting - job.reach[1].lag(), 1)));
@@ -45,9 +47,11 @@ double cost(WavefrontJob const& job, Shape const& shape) {
   double const idling = static_cast<double>(round_up<std::int64_t>(tasks, job.workers)) / tasks;
   int const width = ceil_div(job.extent[1], shape.bands[1]);
 
-  // The share of a step's data that comes from memory: once a round, and again on each slanted or cut edge.
-  double fetched = piece_bytes(job, shape) > job.cache_bytes ? 1. / shape.depth : 0;
-  if (shape.strip < width) fetched += static_cast<double>(job.reach[1].lag()) / shape.strip;
+  // The share of a step's data that comes from memory: once a round, and again on each cut edge. A slanted
+  // edge is often still in the shared cache.
+  double const rounds = ceil_div(job.steps, shape.depth);
+  double fetched = piece_bytes(job, shape) > job.caches.own ? rounds / std::max(job.steps, 1) : 0;
+  if (shape.strip < width) fetched += 0.5 * job.reach[1].lag() / shape.strip;
   double meeting = 0;
   for (int direction : {0, 1}) {
     if (shape.bands[direction] == 1) continue;
@@ -56,24 +60,29 @@ double cost(WavefrontJob const& job, Shape const& shape) {
         (meeting == 0 ? 2 : 1) * stage_cost_bytes * job.workers / (piece_bytes(job, shape) * tasks * shape.depth);
   }
   double const starting = strip_cost_bytes / (static_cast<double>(job.unit_bytes) * std::min(shape.strip, width));
-  return (1 + memory_cost * fetched + starting) * idling + meeting;
+  return (1 + (shape.spills ? shared_cache_cost : 0) + memory_cost * fetched + starting) * idling + meeting;
 }
 
 Shape best_shape(WavefrontJob const& job) {
   Shape best;
   double least = std::numeric_limits<double>::infinity();
-  for (int depth = 1; depth <= std::min(deepest_round, std::max(job.steps, 1)); ++depth) {
-    if (depth > 1 && fitting_units(job, depth) < std::min(job.extent[1], 2 * job.reach[1].lag())) break;
+  auto const try_bands = [&](int depth, bool spills) {
+    int const fitting = fitting_units(job, depth, spills);
+    if (depth > 1 && fitting < std::min(job.extent[1], 2 * job.reach[1].lag())) return;
     // A band must outlast the round, and keep the gaps on its two sides apart.
     auto const most_bands = [&](int direction) {
       return std::clamp(job.extent[direction] / ((2 * depth + 1) * job.reach[direction].lag()), 1, job.workers);
     };
     for (int along = 1; along <= most_bands(0); ++along) {
       for (int across = 1; across <= most_bands(1) && along * across <= job.workers; ++across) {
-        Shape const shape{{along, across}, depth, strip_width(job, ceil_div(job.extent[1], across), depth)};
+        int const strip = strip_width(job, ceil_div(job.extent[1], across), depth, fitting);
+        Shape const shape{{along, across}, depth, strip, spills};
         if (double const time = cost(job, shape); time <= least) least = time, best = shape;
       }
     }
+  };
+  for (int depth = 1; depth <= std::min(deepest_round, std::max(job.steps, 1)); ++depth) {
+    for (bool const spills : {false, true}) try_bands(depth, spills);
   }
   return best;
 }
@@ -102,7 +111,7 @@ std::vector<Interval> cut_axis(int extent, int bands) {
 
 WavefrontPlan plan_wavefront(WavefrontJob const& job) {
   Shape const shape = best_shape(job);
-  WavefrontPlan plan{shape.depth, shape.strip, piece_bytes(job, shape) <= job.cache_bytes, {}};
+  WavefrontPlan plan{shape.depth, shape.strip, job.planes, piece_bytes(job, shape) <= job.caches.own, {}};
   for (Interval const& along : cut_axis(job.extent[0], shape.bands[0])) {
     for (Interval const& across : cut_axis(job.extent[1], shape.bands[1])) {
       std::size_t const stage = (along.is_gap ? 1 : 0) + (across.is_gap ? 1 : 0);
@@ -113,11 +122,13 @@ WavefrontPlan plan_wavefront(WavefrontJob const& job) {
   return plan;
 }
 
-std::size_t cache_per_core(Scheme scheme) {
+Caches caches_per_core(Scheme scheme) {
   constexpr long usual = 512L * 1024;
-  long const most = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), usual) * 3 / 4;
+  static long const own = std::max(sysconf(_SC_LEVEL2_CACHE_SIZE), usual);
   // A 2D strip gains nothing from more, and a virtual machine may not tell that two cores share one cache.
-  return has_axis(scheme, 1) ? most : std::min(most, usual * 3 / 2);
+  std::size_t const bytes = has_axis(scheme, 1) ? own : std::min(own * 3 / 4, usual * 3 / 2);
+  // Nor does it tell how many share the last. Few processors have less than this for each core.
+  return {bytes, bytes + (std::size_t{3} << 20)};
 }
 
 }  // namespace undertow

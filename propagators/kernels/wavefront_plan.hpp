@@ -24,6 +24,10 @@ constexpr Reach reach_along(int direction, Scheme scheme, int radius, int block)
   return {ceil_div(radius - 1, unit), ceil_div(radius, unit)};
 }
 
+/// The planes that a step takes before the next follows. A 2D plane is one row, and those that follow each other share
+/// operands in the nearest cache.
+constexpr int front_planes(Scheme scheme) { return has_axis(scheme, 1) ? 1 : 8; }
+
 /// A border between tiles. It drifts with each half step, so that the side that goes first never needs the other.
 struct Cut {
   int at = 0;
@@ -41,8 +45,13 @@ struct Tile {
 /// One thread's work: `steps` steps, from step `first` of the run, on a tile of a shot, in strips that fit the cache.
 struct Sweep {
   Tile tile;
-  int shot, first, steps, strip;
+  int shot, first, steps, strip, planes;
   bool fits_cache;
+};
+
+/// The bytes that a thread can count on: in its core's cache, and in that with its part of the shared one.
+struct Caches {
+  std::size_t own, shared;
 };
 
 struct WavefrontJob {
@@ -50,12 +59,14 @@ struct WavefrontJob {
   Reach reach[2];
   std::size_t unit_bytes;  ///< of one row or block, with everything that a step touches
   int shots, steps, workers;
-  std::size_t cache_bytes;
+  int planes;  ///< of a front
+  Caches caches;
 };
 
 struct WavefrontPlan {
   int depth = 1;  ///< steps in a round
   int strip = 1;
+  int planes = 1;
   bool fits_cache = false;  ///< a thread's whole tile does
 
   /// The tiles of a stage are independent. With one stage, the shots are whole and need not wait for each other.
@@ -64,7 +75,6 @@ struct WavefrontPlan {
 
 WavefrontPlan plan_wavefront(WavefrontJob const& job);
 
-/// The cache that a thread can count on.
-std::size_t cache_per_core(Scheme scheme);
+Caches caches_per_core(Scheme scheme);
 
 }  // namespace undertow

@@ -108,4 +108,11 @@ Medium<Real> lay_medium(Propagator<Schedule> const& propagator, Run<Real> const&
   return {coefficients.data, nullptr, run.model.per_shot};
 }
 
+template <class Schedule, class Real>
+void start_from_rest(Propagator<Schedule>& propagator, Run<Real> const& run) {
+  propagator.start(run.shots, lay_medium(propagator, run));
+  // In 2D they are few, and a scattered pass reads every cell of its background.
+  if (has_axis(run.grid.scheme, 1)) propagator.skip_frozen_cells(run.model.active);
+}
+
 }  // namespace undertow

@@ -14,46 +14,41 @@ KOKKOS_FORCEINLINE_FUNCTION Dual<Real> dual_at(Blocked<Real, Block> const& array
 }
 
 /// The terms that summation by parts leaves at one end of a segment with E alone.
-template <class Real, int Block>
+template <class Real, int Block, int Parts>
 struct ImageEnd {
   Blocked<Real, Block> fields, sums;
   ModelView<Real> model;
   Strides strides;
-  Real const* stored[2][3];  ///< the slot of that end, in the order of the scheme's components
-  int stored_shots[2];
-  int parts;
   Real sign;
+  int stored_shots[2];
+  Real const* stored[2][3] = {};  ///< the slot of that end, in the order of the scheme's components
 
-  KOKKOS_FUNCTION void operator()(Place const& at, int component) const {
-    Real field[2] = {};
-    for (int part = 0; part < parts; ++part) {
-      Place source = at;
-      source.shot %= stored_shots[part];
-      source.x = 0;
-      if (stored[part][component] != nullptr)
-        field[part] = *stored_cell<Block>(stored[part][component] + strides(source), at.x, strides.row);
-    }
-    Dual<Real> const product = sign * (dual_at(fields, at, component, parts) * Dual<Real>{field[0], field[1]});
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Place const& at, int component) const {
+    Dual<Real> field{};
+    unroll<Parts>([&](auto i) {
+      Place const row{at.shot % stored_shots[i], at.k, at.y, 0, 0, 0};
+      if (stored[i][component] != nullptr)
+        part<i()>(field) = *stored_cell<Block>(stored[i][component] + strides(row), at.x, strides.row);
+    });
+    Dual<Real> const product = sign * (dual_at(fields, at, component, Parts) * field);
     Dual<Real> const decayed = model.dual(model.decay, at) * product;
-    sums(at, sum_for_decay * parts) += product.value;
-    sums(at, sum_for_gain * parts) -= decayed.value;
-    if (parts == 1) return;
-    sums(at, sum_for_decay * parts + 1) += product.tangent;
-    sums(at, sum_for_gain * parts + 1) -= decayed.tangent;
+    unroll<Parts>([&](auto i) {
+      sums(at, sum_for_decay * Parts + i) += part<i()>(product);
+      sums(at, sum_for_gain * Parts + i) -= part<i()>(decayed);
+    });
   }
 };
 
-template <class Schedule, class Real>
+template <int Parts = 1, class Schedule, class Real>
 void image_end(Propagator<Schedule> const& propagator, Run<Real> const& run, Snapshots const& window, int slot,
                Real sign) {
-  ImageEnd<Real, Schedule::block> end{propagator.fields(),
-                                      propagator.sums(),
-                                      ModelView<Real>(run),
-                                      Strides::dense(run.grid),
-                                      {},
-                                      {window.shots[0], window.shots[1]},
-                                      propagator.parts(),
-                                      sign};
+  if (propagator.parts() > Parts) return image_end<2>(propagator, run, window, slot, sign);
+  ImageEnd<Real, Schedule::block, Parts> end{propagator.fields(),
+                                             propagator.sums(),
+                                             ModelView<Real>(run),
+                                             Strides::dense(run.grid),
+                                             sign,
+                                             {window.shots[0], window.shots[1]}};
   for (Field const field : fields_of(run.grid.scheme)) {
     for (int part = 0; part < 2 && is_electric(field); ++part) {
       auto const* const array = static_cast<Real const*>(window.fields[part][axis_of(field)]);

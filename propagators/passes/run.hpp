@@ -51,6 +51,10 @@ struct History {
   int ratio = 1;          ///< the steps that this divides are kept
   bool bfloat16 = false;
   bool physical = false;  ///< Recording::change_and_mean
+
+  // Sizes of a call's snapshots of E from which it pays to keep less.
+  std::size_t alone_bytes = std::size_t{32} << 20;    ///< no K
+  std::size_t replay_bytes = std::size_t{256} << 20;  ///< only checkpoints
 };
 
 /// The gradients are added to these arrays, which have the shape of the model's. From a physical history they are

@@ -45,8 +45,9 @@ struct ExchangePolarisation {
   }
 };
 
-template <Copy Direction, class Schedule, class Real>
-void exchange_fields(Propagator<Schedule> const& propagator, Run<Real> const& run) {
+/// What needs only a copy is added to `copies`.
+template <Copy Direction, class Schedule, class Real, class Batch>
+void exchange_fields(Propagator<Schedule> const& propagator, Run<Real> const& run, Batch& copies) {
   Scheme const scheme = run.grid.scheme;
   CopyCells<Real, Schedule::block, Direction> copy{propagator.fields(), Strides::dense(run.grid)};
   ExchangeMultipliers<Real, Schedule::block, Direction> multipliers{
@@ -59,7 +60,7 @@ void exchange_fields(Propagator<Schedule> const& propagator, Run<Real> const& ru
     }
   }
   if (!is_adjoint(run.pass)) {
-    copy.run(propagator.executor(), run.shots, propagator.geometry().box());
+    copies.emplace_back(copy, propagator.geometry().box());
   } else if (multipliers.arrays[0] != nullptr) {
     require(run.pass == Pass::adjoint, "only a first-order adjoint pass can be continued");
     propagator.for_each_cell("exchange_multipliers", run.model.active, field_count(scheme), multipliers);
@@ -68,8 +69,7 @@ void exchange_fields(Propagator<Schedule> const& propagator, Run<Real> const& ru
 
 /// The memories of the E or the H terms along an axis, in its low or its high layer.
 template <Copy Direction, class Schedule, class Real>
-void exchange_memories(Propagator<Schedule> const& propagator, Run<Real> const& run, int axis, bool electric,
-                       bool high) {
+auto memory_copy(Propagator<Schedule> const& propagator, Run<Real> const& run, int axis, bool electric, bool high) {
   Axis const& along = run.grid.axes[axis];
   Layers const& layers = electric ? along.electric : along.magnetic;
   Box box = run.model.active;
@@ -101,7 +101,7 @@ void exchange_memories(Propagator<Schedule> const& propagator, Run<Real> const& 
           run.state.memories[part][static_cast<int>(field)][axis];
     }
   }
-  copy.run(propagator.executor(), run.shots, box);
+  return std::pair{copy, box};
 }
 
 template <Copy Direction, class Schedule, class Real>
@@ -121,12 +121,15 @@ void exchange_polarisation(Propagator<Schedule> const& propagator, Run<Real> con
 
 template <Copy Direction, class Schedule, class Real>
 void exchange_state(Propagator<Schedule> const& propagator, Run<Real> const& run) {
-  exchange_fields<Direction>(propagator, run);
+  using Copier = CopyCells<Real, Schedule::block, Direction>;
+  typename Copier::Batch copies;
+  exchange_fields<Direction>(propagator, run, copies);
   for (int axis = 0; axis < 3; ++axis) {
     for (int side = 0; side < 4 && has_axis(run.grid.scheme, axis); ++side) {
-      exchange_memories<Direction>(propagator, run, axis, side / 2 == 0, side % 2 == 0);
+      copies.push_back(memory_copy<Direction>(propagator, run, axis, side / 2 == 0, side % 2 == 0));
     }
   }
+  Copier::run(propagator.executor(), run.shots, copies);
   if (run.pass == Pass::materials && run.debye.poles > 0) exchange_polarisation<Direction>(propagator, run);
 }
 

@@ -44,10 +44,11 @@ PiecePlan plan_pieces(WavefrontJob const& job) {
   return plan;
 }
 
-std::size_t cache_for_pieces(Scheme scheme, int workers) {
+Caches caches_for_pieces(Scheme scheme, int workers) {
   constexpr long most = 8L << 20;  // a processor may report the caches of all its chips together
   long const share = std::clamp(sysconf(_SC_LEVEL3_CACHE_SIZE) / 2 / workers, 0L, most);
-  return std::max<std::size_t>(cache_per_core(scheme), share);
+  std::size_t const bytes = std::max<std::size_t>(caches_per_core(scheme).own, share);
+  return {bytes, bytes};
 }
 
 }  // namespace undertow

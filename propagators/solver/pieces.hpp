@@ -18,7 +18,7 @@ struct PiecePlan {
 PiecePlan plan_pieces(WavefrontJob const& job);
 
 /// What a thread can count on. Its own cache would leave such narrow strips that a share of the last serves better.
-std::size_t cache_for_pieces(Scheme scheme, int workers);
+Caches caches_for_pieces(Scheme scheme, int workers);
 
 /// A piece as a tile whose first step is this one of the round.
 inline Tile at_level(Tile const& piece, Reach const (&reach)[2], int level) {

@@ -41,7 +41,8 @@ class Rounds {
             problems_[0].shots,
             is_3d_ ? deepest_round : deepest_round / 2,  // which in 2D often stays in the nearer cache
             executor_.workers(),
-            cache_for_pieces(grid.scheme, executor_.workers())};
+            front_planes(grid.scheme),
+            caches_for_pieces(grid.scheme, executor_.workers())};
     plan_ = plan_pieces(job_);
   }
 
@@ -83,7 +84,7 @@ class Rounds {
           Level const level{
               {problem.layout, shot, job_.reach[0].lag(), {cells(tile, false, stirred), cells(tile, true, stirred)}},
               this,
-              {tile, shot, step, 1, one_strip, true}};
+              {tile, shot, step, 1, one_strip, job_.planes, true}};
           if (!is_empty(level.boxes[0]) || !is_empty(level.boxes[1])) take(level, problem.first_time + step);
         }
       }

@@ -108,6 +108,7 @@ TEST_CASE("the gradient is the same however the history is kept and cut", "[deri
         CHECK(distance(gradient({.residence = residence}, forward_chunk, reverse_chunk).all(), expected.all()) < 1e-13);
       }
     }
+    CHECK(distance(gradient({.alone = false}, 7, 4).all(), expected.all()) < 1e-13);
     CHECK(distance(gradient({.curls = false}, 0, 0).decay, expected.decay) < 1e-13);
     CHECK(distance(gradient({.fields = false}, 0, 0).gain, expected.gain) < 1e-13);
   }
@@ -128,6 +129,54 @@ TEST_CASE("a history longer than its two windows gives the same gradient", "[der
     CHECK(distance(gradients[1], gradients[0]) < 1e-13);
     CHECK(distance(gradients[2], gradients[0]) < 1e-13);
   }
+}
+
+TEST_CASE("a gradient from checkpoints is that from snapshots", "[derivatives][storage]") {
+  Scheme const scheme = GENERATE(Scheme::tm, Scheme::em3d);
+  Random random;
+  Shape const shape = scheme == Scheme::tm ? Shape{{19, 1, 53}, 3, 2, 331, true} : Shape{{9, 13, 29}, 2, 2, 331};
+  Case<double> const problem(scheme, 4, shape, random, true);
+  StateArrays<double> const start(problem, random, 1);
+  Array<double> const weights = random.array<double>(problem.data_size());
+  for (Backend const backend : backends(problem.grid, Precision::float64)) {
+    if (backend == Backend::fibers) continue;
+    Derivatives<double> stored(backend, problem);
+    Array<double> const data = stored.forward(0, &start);
+    Array<double> const expected = stored.adjoint(weights).all();
+    for (Residence const residence : {Residence::host, Residence::disk}) {
+      for (auto const& [forward_chunk, reverse_chunk] : {std::pair{0, 0}, {200, 0}, {0, 7}}) {
+        INFO(name(scheme) << " on " << name(backend) << ", residence " << static_cast<int>(residence) << ", chunks of "
+                          << forward_chunk << " and " << reverse_chunk);
+        Derivatives<double> at(backend, problem, {.residence = residence, .replay = true});
+        CHECK(distance(at.forward(forward_chunk, &start), data) < 1e-13);
+        CHECK(distance(at.adjoint(weights, reverse_chunk).all(), expected) < 1e-12);
+        if (residence == Residence::host) CHECK(at.unused_share() > stored.unused_share() + 0.15);
+      }
+    }
+  }
+}
+
+TEST_CASE("fresh memory takes checkpoints, which serve every reader", "[derivatives][storage]") {
+  if (is_built(Device::cuda)) return;  // the tests' arrays are then pinned
+  Random random;
+  Case<double> const problem(Scheme::tm, 2, {{19, 1, 53}, 3, 2, 331}, random, true);
+  Case<double> const doubled = twice(problem);
+  auto const v = Parameters<double>::random_like(doubled, random);
+  Array<double> const weights = random.array<double>(doubled.data_size());
+  Derivatives<double> direct(Backend::threads, doubled);
+  Derivatives<double> background(Backend::threads, problem, {.replay = true});
+  background.forward();
+  CHECK(background.unused_share() < 0.5);
+  background.unmap_snapshots();
+  background.forward();
+  CHECK(background.unused_share() > 0.75);
+
+  Derivatives<double> reusing(Backend::threads, doubled);
+  reusing.borrow(background);
+  CHECK(distance(reusing.tangent(v, Pass::scattered), direct.tangent(v)) < 1e-12);
+  CHECK(distance(reusing.adjoint(weights).all(), direct.adjoint(weights).all()) < 1e-12);
+  CHECK(distance(reusing.adjoint_tangent(v, weights).second.all(), direct.adjoint_tangent(v, weights).second.all()) <
+        1e-12);
 }
 
 TEST_CASE("sampling sums the steps that the ratio divides", "[derivatives][storage]") {

@@ -1,6 +1,10 @@
 // The passes of one problem as functions of its parameters.
 #pragma once
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
 #include <optional>
 
 #include "tests/propagators/cases.hpp"
@@ -66,6 +70,7 @@ struct Keeping {
   Residence residence = Residence::device;
   int ratio = 1;
   bool bfloat16 = false, fields = true, curls = true;
+  bool alone = true, replay = false;  ///< whether these are used however small the history
 };
 
 /// An adjoint reads the history of the last forward or tangent pass. A chunk of 0 steps is the whole run.
@@ -75,6 +80,8 @@ class Derivatives {
   Derivatives(Backend backend, Case<Real> problem, Keeping const& keeping = {})
       : backend_(backend), problem_(std::move(problem)) {
     history_ = {{{keeping.residence, {}}, {}}, 0, keeping.ratio, keeping.bfloat16};
+    if (keeping.alone) history_.alone_bytes = 0;
+    if (keeping.replay) history_.replay_bytes = 0;
     for (int i = 0; i < 2 * StoredArrays::count; ++i) {
       int const part = i / StoredArrays::count;
       int const array = i % StoredArrays::count;
@@ -87,6 +94,22 @@ class Derivatives {
         history_.parts[part].arrays[array].memory = snapshots_[i].get();
       }
     }
+  }
+
+  /// Gives the pages of E's snapshots back to the system, which are then as a fresh allocation's.
+  void unmap_snapshots() {
+    void* start = snapshots_[1].get();
+    std::size_t bytes = snapshots_[1].size() * sizeof(Real);
+    std::size_t const page = sysconf(_SC_PAGESIZE);
+    std::align(page, page, start, bytes);
+    madvise(start, bytes - bytes % page, MADV_DONTNEED);
+  }
+
+  /// The share of the room for E that holds no number but zero.
+  [[nodiscard]] double unused_share() const {
+    auto const unused =
+        std::ranges::count_if(snapshots_[1], [](Real value) { return value == 0 || std::isnan(value); });
+    return static_cast<double>(unused) / snapshots_[1].size();
   }
 
   void borrow(Derivatives const& background) {

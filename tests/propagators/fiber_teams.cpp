@@ -83,7 +83,7 @@ void half_step(Problem<double> const& problem, Step const& step) {
     int const k = take_digit(shot, problem.cells[0]);
     Row<K, gpu_block> const cells(problem, shot, k, y, step);
     for (int x = 0; x < problem.cells[2]; x += 2) {
-      InPlace<K, 2, gpu_block, Electric, false>{problem, cells, x / gpu_block, x % gpu_block}.advance();
+      InPlace<K, 2, gpu_block, Electric>{problem, cells, x / gpu_block, x % gpu_block}.advance();
     }
   }
 }

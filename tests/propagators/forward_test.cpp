@@ -129,7 +129,7 @@ TEST_CASE("kernels, views and regions are labelled", "[forward]") {
     std::vector<std::string> const labels = labels_during([&] { run_on(backend, problem.run(Pass::forward)); });
     for (std::string const& label : labels) CHECK((label.starts_with("undertow::") || label.starts_with("Kokkos::")));
     for (char const* const wanted :
-         {"undertow::fields", "undertow::tm::forward::run",
+         {"undertow::state", "undertow::tm::forward::run",
           backend == Backend::cuda ? "undertow::tm::forward::tile" : "undertow::tm::forward::wavefront"}) {
       CHECK(std::ranges::count(labels, wanted) > 0);
     }

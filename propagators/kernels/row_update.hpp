@@ -1,0 +1,66 @@
+// Half a step along a row, on the CPU. The row is cut into runs of packs that lie in the same layers, each with a loop
+// of its own that tests for nothing but taps.
+#pragma once
+
+#include <algorithm>
+
+#include "propagators/kernels/in_place.hpp"
+
+namespace undertow {
+
+template <class K>
+struct RowUpdate {
+  using Real = typename K::Real;
+  static constexpr int block = simd_bytes / sizeof(Real);
+
+  Problem<Real> const& problem;
+  Step const& step;
+  int shot;
+  std::int64_t snapshots_ahead;  ///< the distance to those that will be needed next
+
+  /// Blocks [begin, end) of row y of plane k.
+  template <bool Electric>
+  void run(int k, int y, int begin, int end) const {
+    constexpr int kinds = has_axis(K::scheme, 1) ? 4 : 2;
+    int const layers = (problem.layers[0].contains(k) ? 1 : 0) + (kinds == 4 && problem.layers[1].contains(y) ? 2 : 0);
+    unroll<kinds>([&](auto kind) {
+      if (layers == kind) run_in<Electric, kind()>(problem, *this, k, y, begin, end);
+    });
+  }
+
+ private:
+  template <bool Electric, int Layers>
+  [[gnu::flatten, gnu::noinline]] static void run_in(Problem<Real> const& __restrict problem,
+                                                     RowUpdate const& __restrict work, int k, int y, int i, int end) {
+    Step const step = work.step;
+    Row<K, block> const row(problem, work.shot, k, y, step);
+    int const* const taps = problem.first_taps + row.block;
+    auto const advance_to = [&](int stop, auto layers) {
+      for (; i < stop && !((Electric || K::tabulated) && taps[i] != 0); ++i) {
+        InPlace<K, block, block, Electric, layers()> site{problem, row, i, 0};
+        if (Electric && !K::tabulated && site.has_snapshots()) site.prefetch_snapshots(work.snapshots_ahead);
+        site.advance();
+      }
+    };
+    Layer const layer = problem.layers[2];
+    int const inner_begin = layer.low_end / block, inner_end = layer.high_begin / block;
+    int const whole_end = std::min({inner_end, problem.cells[2] / block, end});
+    while (i < end) {
+      int const start = i;
+      if (i < inner_begin || i >= inner_end) {
+        advance_to(i < inner_begin ? std::min(inner_begin, end) : end, std::integral_constant<int, Layers + 4>{});
+      } else {
+        advance_to(whole_end, std::integral_constant<int, Layers>{});
+      }
+      if (i == start) advance_any<Electric>(work, k, y, i++);
+    }
+  }
+
+  template <bool Electric>
+  [[gnu::flatten, gnu::noinline]] static void advance_any(RowUpdate const& work, int k, int y, int i) {
+    Row<K, block> const row(work.problem, work.shot, k, y, work.step);
+    InPlace<K, block, block, Electric>{work.problem, row, i, 0}.advance();
+  }
+};
+
+}  // namespace undertow
