@@ -43,6 +43,10 @@ std::optional<InversionState> SlabState::load() const {
 
 void SlabState::save(InversionState const& state) {
   if (!setting_.ranks.is_first()) return;
+  // A file would cost the iterations of a small job a tenth of their time. Slabs must all write the same ones.
+  auto const now = std::chrono::steady_clock::now();
+  if (files_.size() == 1 && now < next_save_) return;
+  next_save_ = now + std::chrono::milliseconds(250);
   wait();
   setting_.slabs.wait_for_all();
   files_[state.misfits.size() % files_.size()].save(state);

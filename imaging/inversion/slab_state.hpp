@@ -2,6 +2,7 @@
 // only some have written. So they write two in turn, of which one always has an iteration that all have reached.
 #pragma once
 
+#include <chrono>
 #include <deque>
 
 #include "imaging/inversion/state.hpp"
@@ -24,6 +25,7 @@ class SlabState {
   Setting const& setting_;
   std::vector<std::filesystem::path> names_;
   std::deque<StateFile> files_;
+  std::chrono::steady_clock::time_point next_save_;
 };
 
 }  // namespace undertow::imaging
