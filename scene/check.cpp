@@ -175,6 +175,7 @@ CheckedModel build_and_check(Scene scene, Device device, Ranks const& slabs) {
   permittivity = slabs.least(permittivity);
   permeability = slabs.least(permeability);
   checked.memory = require_memory(model.scene, lattice, device, pole_states, varied_cells);
+  checked.memory.host += model.voxels.listed_bytes();  // they are already taken from what is free
 
   checked.stability_limit = lattice.vacuum_limit * std::sqrt(permittivity * permeability);
   require(lattice.time_step <= checked.stability_limit, model.scene.origin, ": the time step of ", lattice.time_step,

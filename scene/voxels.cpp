@@ -125,6 +125,20 @@ Substance Voxels::substance(MatterId matter) const {
 
 Substance Voxels::substance(Blend const& blend) const {
   if (is_pure(blend)) return substance(blend[0]);
+  // Arrays have a blend for every edge, whose parts differ in two numbers alone. It need not copy four substances.
+  auto const is_plain = [&](MatterId matter) {
+    Substance const& part = substances_[matters_[matter].substance];
+    return !part.perfect_conductor && part.pole_states() == 0;
+  };
+  if (!magnetic_ && std::ranges::all_of(blend, is_plain)) {
+    Substance mix;
+    mix.permittivity = 0;
+    for (MatterId const matter : blend) {
+      mix.permittivity += matters_[matter].permittivity / 4;
+      mix.conductivity += matters_[matter].conductivity / 4;
+    }
+    return mix;
+  }
   return mixture(std::array{substance(blend[0]), substance(blend[1]), substance(blend[2]), substance(blend[3])});
 }
 

@@ -68,6 +68,10 @@ class Voxels {
   void finish();
 
   [[nodiscard]] std::size_t matter_count() const { return matters_.size(); }
+  /// Beyond bytes_per_cell: arrays have a matter and a stroke for each cell.
+  [[nodiscard]] std::size_t listed_bytes() const {
+    return matters_.size() * sizeof(Matter) + strokes_.size() * sizeof(Stroke);
+  }
   [[nodiscard]] Substance substance(MatterId matter) const;
   [[nodiscard]] Substance substance(Blend const& blend) const;
   [[nodiscard]] std::string const& name(MatterId matter) const { return substances_[matters_[matter].substance].name; }
