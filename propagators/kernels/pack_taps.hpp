@@ -18,10 +18,20 @@ struct PackTaps {
   int first[Rows];  ///< 0 for none
   int first_lane, time, time_direction;
 
+  /// Calls body(index, whether it is the cell). A variable index would put a GPU's registers in memory.
+  template <class Body>
+  static UNDERTOW_INLINE void find(int cell, Body const& body) {
+#ifdef __CUDA_ARCH__
+    for (int v = 0; v < cells; ++v) body(v, v == cell);
+#else
+    body(cell, true);
+#endif
+  }
+
   static UNDERTOW_INLINE Scalar pick(Number const& number, int cell) {
     Scalar scalar{};
     unroll<Parts>([&](auto i) {
-      for (int v = 0; v < cells; ++v) part<i()>(scalar) = v == cell ? part<i()>(number)[v] : part<i()>(scalar);
+      find(cell, [&](int v, bool found) { part<i()>(scalar) = found ? part<i()>(number)[v] : part<i()>(scalar); });
     });
     return scalar;
   }
@@ -57,8 +67,7 @@ UNDERTOW_RARE typename Taps::Number gather(Taps taps, Field field, TapRole role)
   taps.each(field, role, [&](auto const& sample, int cell, int index) {
     auto const amount = sample;
     unroll<Taps::parts>([&](auto i) {
-      // No variable index, which would put a GPU's registers in memory.
-      for (int v = 0; v < Taps::cells; ++v) part<i()>(sum)[v] += v == cell && i() == index ? amount : 0;
+      Taps::find(cell, [&](int v, bool found) { part<i()>(sum)[v] += found && i() == index ? amount : 0; });
     });
   });
   return sum;
