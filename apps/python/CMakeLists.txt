@@ -14,7 +14,7 @@ nanobind_add_module(_native NB_SUPPRESS_WARNINGS NB_DOMAIN undertow
                     calls.cpp correlation.cpp invert.cpp model_file.cpp module.cpp radar.cpp simulate.cpp solver.cpp
                     survey.cpp)
 undertow_configure(_native)
-target_link_libraries(_native PRIVATE undertow_engine_thread undertow_fft undertow_inversion undertow_propagators
+target_link_libraries(_native PRIVATE undertow_engine_calls undertow_fft undertow_inversion undertow_propagators
                                       undertow_radar_formats undertow_scene)
 # Our Kokkos stays unseen by any other in the process.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

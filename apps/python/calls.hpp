@@ -3,10 +3,10 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 
 #include "apps/python/bindings.hpp"
+#include "core/engine_calls.hpp"
 #include "core/runtime.hpp"
 
 namespace undertow::python {
@@ -26,29 +26,15 @@ class Unlocked {
 /// Starts Kokkos, which the first work would otherwise do with the defaults.
 void start(int threads, int gpu);
 
-/// The GPU that Kokkos runs on, or would.
-int bound_gpu();
+using engine::bound_gpu;
 
 /// Runs work on the engine's thread and waits for it, without the interpreter lock. The work must not touch Python.
 void compute(std::function<void()> const& work, std::optional<Progress> const& progress = {});
 
 /// From such work: runs Python on the caller's thread. If that raises, or Ctrl-C was pressed, the work is unwound
 /// and compute() raises the same.
-void call_back(std::function<void()> const& python);
+using engine::call_back;
 void report_progress(double share);
-
-/// Kokkos's memory is freed on the engine's thread too.
-void discard(std::function<void()> deletion);
-
-template <class T>
-struct Discard {
-  void operator()(T* object) const {
-    discard([object] { delete object; });
-  }
-};
-
-template <class T>
-using EngineOwned = std::unique_ptr<T, Discard<T>>;
 
 /// To be held while files are read or written, since HDF5 may be built without locks of its own.
 class FileLock {

@@ -154,7 +154,7 @@ class BoundSolver {
   }
 
   Device device_;
-  EngineOwned<Solver<Real>> solver_;
+  engine::Owned<Solver<Real>> solver_;
 };
 
 template <class Real>
