@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <iostream>
 #include <memory>
@@ -32,7 +33,17 @@ void report_fit(imaging::InversionResult const& result) {
   }
 }
 
+/// A solver takes its history anew in each stage, and after the illumination. glibc keeps freed blocks of up to 32 MiB
+/// for such a case, but only after it has given the first back to the system, which must clear the pages again.
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
+#endif
+}
+
 void invert(Arguments const& arguments, Ranks const& ranks) {
+  keep_freed_memory();
   require(has_extension(arguments.output, ".h5"), arguments.output.string(), ": a model's name ends in .h5");
   if (!arguments.plot.empty()) require_picture_name(arguments.plot);
   ModelInput input(arguments, ranks);

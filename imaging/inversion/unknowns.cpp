@@ -19,6 +19,16 @@ void sweep_down(std::span<double> v, std::size_t step, double decay) {
   for (std::size_t i = v.size() - step; i-- > 0;) v[i] += decay * v[i + step];
 }
 
+/// Up and down several rows together, since in one row each cell must wait for the one before.
+void sweep_rows(std::span<double> v, std::size_t row, double decay) {
+  for (std::size_t x = 1; x < row; ++x) {
+    for (std::size_t i = x; i < v.size(); i += row) v[i] += decay * v[i - 1];
+  }
+  for (std::size_t x = row - 1; x-- > 0;) {
+    for (std::size_t i = x; i < v.size(); i += row) v[i] += decay * v[i + 1];
+  }
+}
+
 }  // namespace
 
 Unknowns::Unknowns(Setting const& setting, Earth start, scene::Unknown const& permittivity,
@@ -165,9 +175,12 @@ void Unknowns::smooth(std::span<double> values, double reach) const {
         smooth_across_slabs(values.subspan(first, run), decay);
       continue;
     }
-    for_each_on_host("undertow::inversion::smooth", values.size() / run, [&](std::size_t n) {
-      sweep_up(values.subspan(n * run, run), stride(axis), decay);
-      sweep_down(values.subspan(n * run, run), stride(axis), decay);
+    std::size_t const share = axis == 2 ? 8 * run : run;
+    for_each_on_host("undertow::inversion::smooth", (values.size() + share - 1) / share, [&](std::size_t n) {
+      std::span<double> const part = values.subspan(n * share, std::min(share, values.size() - n * share));
+      if (axis == 2) return sweep_rows(part, run, decay);
+      sweep_up(part, stride(axis), decay);
+      sweep_down(part, stride(axis), decay);
     });
   }
 }
