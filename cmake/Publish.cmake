@@ -39,7 +39,8 @@ macro(undertow_publish name library)
 endmacro()
 
 set(public_targets "")
-set(public_headers core/error.hpp core/grid.hpp core/ranks.hpp core/runtime.hpp propagators/c_api/tide_c.h)
+set(public_headers core/error.hpp core/grid.hpp core/ranks.hpp core/runtime.hpp propagators/c_api/tide_c.h
+                   propagators/solver_c/solver_c.h propagators/solver_c/solver_c.f90)
 
 undertow_publish(solver undertow_propagators
                  propagators/solver/array_ref.hpp propagators/solver/solver.hpp propagators/solver/survey.hpp)
@@ -56,9 +57,12 @@ if(UNDERTOW_MPI)
   target_link_libraries(undertow_public_mpi INTERFACE MPI::MPI_CXX)
 endif()
 
+add_library(Undertow::solver_c ALIAS undertow_c)
 add_library(Undertow::tide_C ALIAS tide_C)
-target_include_directories(tide_C INTERFACE $<BUILD_INTERFACE:${public_include}>
-                                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+foreach(library undertow_c tide_C)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${public_include}>
+                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+endforeach()
 
 foreach(header ${public_headers})
   undertow_copy_header(${header})

@@ -40,3 +40,4 @@ if(UNDERTOW_HAS_CUDA)
 endif()
 
 add_subdirectory(c_api)
+add_subdirectory(solver_c)

@@ -1,4 +1,4 @@
-/* Measures the speed of a pulse between two receivers, through the C interface. */
+/* Measures the speed of a pulse between two receivers, through libtide_C.so. */
 #include <math.h>
 #include <stddef.h>
 #include <stdio.h>

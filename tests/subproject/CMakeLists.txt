@@ -21,4 +21,4 @@ file(CONFIGURE OUTPUT hidden.cpp CONTENT [[
 #endif
 ]])
 add_library(hidden OBJECT ${CMAKE_CURRENT_BINARY_DIR}/hidden.cpp)
-target_link_libraries(hidden PRIVATE Undertow::solver Undertow::fft Undertow::tide_C)
+target_link_libraries(hidden PRIVATE Undertow::solver Undertow::fft Undertow::solver_c Undertow::tide_C)
