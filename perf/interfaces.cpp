@@ -1,4 +1,4 @@
-// The C++ and C columns of interfaces.py, which says what the survey is.
+// The columns of C++, C and libtide_C.so in interfaces.py, which says what the survey is.
 #include <algorithm>
 #include <cmath>
 #include <ctime>
@@ -12,6 +12,7 @@
 #include "perf/benchmarks.hpp"
 #include "propagators/c_api/tide_c.h"
 #include "propagators/solver/solver.hpp"
+#include "propagators/solver_c/solver_c.h"
 #include "storage/formats/npy.hpp"
 
 namespace undertow::perf {
@@ -58,11 +59,60 @@ struct Work {
   Values permittivity, conductivity, wavelets, traces;
 };
 
-/// What a caller of the C symbols has: the coefficients of the update, and all arrays of one shot. Its grid also holds
-/// a halo and the far walls.
 class ThroughC {
  public:
   explicit ThroughC(Work& work)
+      : model_{described(work.permittivity), described(work.conductivity), {}, {}, described(work.wavelets)},
+        misfit_{described(work.traces), {}, described(work.traces), {}, nullptr, nullptr} {
+    std::vector const sources = described(work.survey.sources), receivers = described(work.survey.receivers);
+    double const spacing = work.survey.grid.axes[0].spacing;
+    undertow_survey survey{};
+    survey.grid = {UNDERTOW_TM, 2, {work.rows, 1, work.columns}, {spacing, spacing, spacing}, layer, 4};
+    survey.time_step = work.survey.time_step;
+    survey.steps = work.survey.steps;
+    survey.source_count = static_cast<int>(sources.size());
+    survey.receiver_count = static_cast<int>(receivers.size());
+    survey.sources = sources.data();
+    survey.receivers = receivers.data();
+    undertow_options options{};
+    options.no_gradient_in_layers = 1;
+    undertow_solver* solver = nullptr;
+    check(undertow_solver_create(&survey, &options, &solver));
+    solver_.reset(solver);
+    // As a real misfit would, it has the solver call back.
+    misfit_.weigh = [](void*, std::int64_t, std::int64_t) { return 0; };
+  }
+
+  void forward() const { check(undertow_solver_forward(solver_.get(), &model_, misfit_.traces)); }
+
+  void gradient(Values& by_permittivity, Values& by_conductivity) const {
+    undertow_parameters const wanted{described(by_permittivity), described(by_conductivity), {}, {}, {}};
+    check(undertow_solver_gradient(solver_.get(), &model_, &misfit_, &wanted, nullptr));
+  }
+
+ private:
+  static void check(int status) { require(status == UNDERTOW_OK, undertow_message()); }
+  static undertow_array described(Values const& values) { return undertow_floats(values.data(), std::ssize(values)); }
+
+  static std::vector<undertow_antenna> described(std::vector<Antenna> const& antennas) {
+    std::vector<undertow_antenna> all;
+    for (Antenna const& antenna : antennas) {
+      Cell const& cell = antenna.couplings[0].cell;
+      all.push_back({antenna.shot, UNDERTOW_E1, {}, UNDERTOW_IN_CELL, {cell[0], cell[1], cell[2]}});
+    }
+    return all;
+  }
+
+  undertow_parameters model_;
+  undertow_misfit misfit_;
+  std::unique_ptr<undertow_solver, decltype(&undertow_solver_destroy)> solver_{nullptr, undertow_solver_destroy};
+};
+
+/// What a caller of libtide_C.so has: the coefficients of the update, and all arrays of one shot. Its grid also holds
+/// a halo and the far walls.
+class ThroughTide {
+ public:
+  explicit ThroughTide(Work& work)
       : work_(work),
         survey_(work.survey),
         row_(work.columns + 2),
@@ -102,7 +152,7 @@ class ThroughC {
 
   void run(bool with_gradient) {
     for (int shot = 0; shot < work_.shots; ++shot) run(shot, with_gradient);
-    require(undertow_last_error() == nullptr, "a call of the C interface failed");
+    require(undertow_last_error() == nullptr, "a call of libtide_C.so failed");
   }
 
  private:
@@ -157,18 +207,22 @@ void serve_interfaces(std::filesystem::path const& folder) {
   Parameters<float const> const model{work.permittivity, work.conductivity, {}, {}, work.wavelets};
   Misfit<float> const misfit{.traces = work.traces, .weights = work.traces};
   Values by_permittivity = work.permittivity, by_conductivity = work.conductivity;
-  ThroughC through_c(work);
+  ThroughC const through_c(work);
+  ThroughTide through_tide(work);
   std::map<std::string, std::function<void()>> const calls{
       {"C++ survey", [&] { solver.forward(model, work.traces); }},
       {"C++ gradient",
        [&] {
          solver.gradient(model, misfit, {by_permittivity, by_conductivity});
        }},
-      {"C survey", [&] { through_c.run(false); }},
-      {"C gradient", [&] { through_c.run(true); }}};
+      {"C survey", [&] { through_c.forward(); }},
+      {"C gradient", [&] { through_c.gradient(by_permittivity, by_conductivity); }},
+      {"libtide_C.so survey", [&] { through_tide.run(false); }},
+      {"libtide_C.so gradient", [&] { through_tide.run(true); }}};
 
   for (std::string name; std::getline(std::cin, name);) {
     require(calls.contains(name), "there is no call '", name, "'");
+    std::ranges::fill(work.traces, 0);
     std::clock_t const began = std::clock();
     calls.at(name)();
     double const seconds = static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;

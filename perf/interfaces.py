@@ -4,7 +4,8 @@
 The survey is 2D, of order 2 in float, over layers with a few bodies. The interfaces take turns on one core, so that all
 meet the same moods of the machine, and a figure is the least CPU time of its calls. The command line's start-up is set
 aside: its survey is a run less one of a single step, and its gradient is the mean iteration of an inversion,
-after the first gradient. The traces' norm shows that all do the same work.
+after the first gradient. The traces' norm shows that all do the same work. The last column is tide-GPR's interface,
+whose gradient is another computation.
 """
 
 import argparse
@@ -29,7 +30,8 @@ import torch
 import undertow.torch
 
 SPACING, STEP, FREQUENCY, LAYER = 0.01, 4e-11, 4e8, 10
-WAYS = ["C++", "C", "Python", "PyTorch", "command line"]
+WAYS = ["C++", "C", "Python", "PyTorch", "command line", "libtide_C.so"]
+NATIVE_WAYS = ["C++", "C", "libtide_C.so"]
 JOBS = ["survey", "gradient"]
 ITERATIONS = 4
 
@@ -134,6 +136,7 @@ def through_program(build: pathlib.Path, folder: pathlib.Path, size: Size, array
         "spacing": [SPACING] * 3,
         "time_step": STEP,
         "samples": size.steps + 1,
+        "pml": {"frequency": 0},  # the layer of add_absorbing_layers
         "shapes": [shape],
         "waveforms": [{"name": "pulse", "type": "ricker", "frequency": FREQUENCY}],
         "sources": [{"polarisation": "z", "position": position(arrays["sources"][0]), "waveform": "pulse"}],
@@ -181,7 +184,7 @@ def through_native(program: subprocess.Popen[str]) -> Calls:
         seconds, norm = map(float, program.stdout.readline().split())
         return seconds, norm
 
-    return {(way, what): functools.partial(call, f"{way} {what}") for way in WAYS[:2] for what in JOBS}
+    return {(way, what): functools.partial(call, f"{way} {what}") for way in NATIVE_WAYS for what in JOBS}
 
 
 def least_times(build: pathlib.Path, folder: pathlib.Path, size: Size) -> dict[tuple[str, str], float]:
@@ -214,7 +217,7 @@ def main() -> None:
     parser.add_argument("--build", type=pathlib.Path, default="build", help="with the benchmarks")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
     arguments = parser.parse_args()
-    # The C symbols hand back the fields, so they can skip no quiet cell.
+    # libtide_C.so hands back the fields, so it can skip no quiet cell.
     os.environ.update(OMP_NUM_THREADS="1", UNDERTOW_EVERY_CELL="1")
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     torch.set_num_threads(1)
