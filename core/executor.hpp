@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/portable.hpp"
@@ -22,15 +23,31 @@ struct LoopShare {
   }
 };
 
+/// Pinned memory, through which small copies pass more quickly. Each piece is used once before the work is finished.
+struct Porch {
+  unsigned char* next;
+  std::size_t left;
+
+  /// Null if there is no room.
+  void* take(std::size_t bytes) {
+    bytes = round_up(bytes, alignof(std::max_align_t));
+    if (bytes > left) return nullptr;
+    left -= bytes;
+    return std::exchange(next, next + bytes);
+  }
+};
+
 /// Where work is done, and the memory that it may use. All of it is ordered on `space`.
 template <class Space>
 struct Executor {
   using Memory = typename Space::memory_space;
+  using Staging = typename StagingMemory<Space>::type;
 
   Space space;
   Workspace<Memory>& workspace;
   int threads = 0;             ///< the most that work on a CPU; 0 for all
   bool prefers_teams = false;  ///< on a GPU, even where two passes would be faster
+  Porch* porch = nullptr;
 
   [[nodiscard]] int workers() const {
     return threads > 0 ? std::min(threads, space.concurrency()) : space.concurrency();
@@ -75,14 +92,25 @@ struct Executor {
 
   template <class T>
   void upload(T* device, T const* host, std::size_t count) const {
-    copy_bytes<Memory, Kokkos::HostSpace>(space, device, host, count * sizeof(T));
+    std::size_t const bytes = count * sizeof(T);
+    if (void* const staged = stage(bytes))
+      return begin_copy<Memory, Staging>(space, device, std::memcpy(staged, host, bytes), bytes);
+    copy_bytes<Memory, Kokkos::HostSpace>(space, device, host, bytes);
   }
 
   template <class T>
   [[nodiscard]] std::vector<T> download(T const* device, std::size_t count) const {
+    if (T* const staged = static_cast<T*>(stage(count * sizeof(T)))) {
+      copy_bytes<Staging, Memory>(space, staged, device, count * sizeof(T));
+      return {staged, staged + count};
+    }
     std::vector<T> host(count);
     copy_bytes<Kokkos::HostSpace, Memory>(space, host.data(), device, count * sizeof(T));
     return host;
+  }
+
+  [[nodiscard]] void* stage(std::size_t bytes) const {
+    return porch != nullptr && bytes > 0 ? porch->take(bytes) : nullptr;
   }
 
   template <class T>

@@ -60,11 +60,7 @@ class Propagator {
     require(shots > 0, "a batch has ", shots, " shots");
     problem_.shots = shots;
     problem_.medium = medium;
-    problem_.state = zero_state("state");
-    if (is_adjoint(pass_))
-      problem_.state.sums = executor_.template zeros<Real>("sums", reals(problem_.layout, sums().items));
-    if (schedule_.needs_spare()) spare_ = zero_state("next_state");
-    spare_.sums = problem_.state.sums;
+    zero_states();
     problem_.first_taps = nullptr;
     problem_.quiet = {};
   }
@@ -72,7 +68,6 @@ class Propagator {
   /// Replaces the taps. Their series are on the device.
   void set_taps(std::vector<Tie<Real>> const& ties) {
     TapTable<Real> const table = sort_taps(geometry_, problem_.shots, ties);
-    executor_.space.fence();
     problem_.taps = executor_.copy_of("taps", table.taps);
     GranuleTaps const* const granules = executor_.copy_of("tapped_granules", table.granules);
     int* const first = executor_.template zeros<int>(
@@ -137,8 +132,8 @@ class Propagator {
     return Geometry::blocks(layout, problem_.shots) * items * block;
   }
 
-  /// In one piece, which begins with the fields.
-  State<Real> zero_state(std::string const& label) {
+  /// All in one piece: the state, which begins with its fields, then the spare one and the sums.
+  void zero_states() {
     std::size_t size = 0;
     auto const place = [&](Layout const& layout, int items) {
       return std::exchange(size, size + reals(layout, items));
@@ -153,8 +148,17 @@ class Propagator {
       starts[axis] = place(shape.layout, shape.items * geometry_.filters());
     }
     state_bytes_ = size * sizeof(Real);
-    Real* const all = executor_.template zeros<Real>(label, size);
-    return {all, {all + starts[0], all + starts[1], all + starts[2]}, pole_items() > 0 ? all + poles : nullptr};
+    std::size_t const states = schedule_.needs_spare() ? 2 * size : size;
+    Real* const all = executor_.template zeros<Real>(
+        "state", states + (is_adjoint(pass_) ? reals(problem_.layout, sums().items) : 0));
+    auto const state_at = [&](Real* own) {
+      return State<Real>{own,
+                         {own + starts[0], own + starts[1], own + starts[2]},
+                         pole_items() > 0 ? own + poles : nullptr,
+                         is_adjoint(pass_) ? all + states : nullptr};
+    };
+    problem_.state = state_at(all);
+    spare_ = state_at(all + states - size);
   }
 
   Executor<Space> executor_;

@@ -117,7 +117,7 @@ class GpuSchedule {
   [[nodiscard]] bool needs_spare() const { return has_teams_; }
 
   void advance(Executor<Space> const& executor, Problem<Real>& problem, State<Real>& spare, int steps) const {
-    bool const may_split = has_teams_ && problem.shots > 1;
+    bool const may_split = problem.shots > 1;
     kernel_(executor.space,
             may_split ? executor.workspace.instance_beside(executor.space, Errand::computing) : executor.space, problem,
             spare, steps, executor.prefers_teams);

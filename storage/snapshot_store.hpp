@@ -116,7 +116,6 @@ class SnapshotStore {
   template <class T>
   void write_notes(int array, int first, int slots, std::size_t offset, std::vector<T> const& notes) {
     write_notes(array, first, slots, offset, executor_.copy_of("notes", notes), notes.size() / std::max(slots, 1));
-    executor_.space.fence();
   }
 
   template <class T>

@@ -6,7 +6,7 @@ undertow_configure(tide_C)
 # Its users write C, and see none of our folders.
 set_target_properties(tide_C PROPERTIES INTERFACE_COMPILE_FEATURES "" INTERFACE_INCLUDE_DIRECTORIES "")
 target_link_libraries(tide_C PRIVATE undertow_c_device undertow_engine_thread undertow_kernels)
-set_source_files_properties(entry_points.cpp plan_interface.cpp translate.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(entry_points.cpp plan_interface.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 set(arches "")
 if(UNDERTOW_HAS_CUDA)

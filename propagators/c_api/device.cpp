@@ -171,8 +171,10 @@ void compute(Call const& call) {
 #endif
   on_device(call.device, call.precision, [&](auto const& space, auto real) {
     using Space = std::remove_cvref_t<decltype(space)>;
+    std::size_t const porch_bytes = is_gpu<Space> ? 1U << 20 : 0;
+    Porch porch{engine->pinned.take("porch", porch_bytes), porch_bytes};
     Executor<Space> const executor{space, engine->workspace<Space>(),
-                                   static_cast<int>(std::min<std::int64_t>(threads, 1 << 20))};
+                                   static_cast<int>(std::min<std::int64_t>(threads, 1 << 20)), false, &porch};
     try {
       if (call.operation >= Operation::prepare_material) {
         prepare<decltype(real)>(executor, call);

@@ -1,6 +1,7 @@
 // Launches on the GPU: teams that take several steps, and two passes in place for what they leave.
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "core/kokkos.hpp"
@@ -59,10 +60,10 @@ struct HalfStepKernel {
   static constexpr int resident_teams = 512 / threads;
 
   Problem<Real> problem;
-  int index;
+  int index, first_shot, shots;
   Step step = problem.step(index);
   unsigned packs = packs_in_row(problem.active.high[2]), bands = ceil_div(active(1), rows);
-  unsigned teams = ceil_div(packs * bands * problem.shots * ceil_div(active(0), planes), unsigned{per_block});
+  unsigned teams = ceil_div(packs * bands * shots * ceil_div(active(0), planes), unsigned{per_block});
 
   [[nodiscard]] int active(int axis) const { return problem.active.high[axis] - problem.active.low[axis]; }
 
@@ -79,7 +80,7 @@ struct HalfStepKernel {
     unsigned rank = (Electric ? teams - 1 - team.league_rank() : team.league_rank()) * per_block + thread % per_block;
     int const x = take_digit(rank, packs) * lanes;
     int const y = problem.active.low[1] + (rows == 1 ? 0 : take_digit(rank, bands) * rows) + thread / per_block % rows;
-    int const shot = take_digit<unsigned>(rank, problem.shots);
+    int const shot = first_shot + take_digit<unsigned>(rank, shots);
     int const k = problem.active.low[0] + rank * planes + thread / per_block / rows;
     Box const needed = intersection(problem.active, problem.stirred(shot, index, 1, K::lag));
     if (!overlap({{k, y, x}, {k + 1, y + 1, x + lanes}}, needed)) return;
@@ -103,7 +104,7 @@ void launch_teams(Kokkos::Cuda const& space, std::string const& label, Kernel co
 inline GpuLimits limits_of(Kokkos::Cuda const& space) {
   cudaDeviceProp const& device = space.cuda_device_prop();
   return {device.multiProcessorCount, static_cast<int>(device.sharedMemPerBlock),
-          static_cast<int>(device.sharedMemPerMultiprocessor)};
+          static_cast<int>(device.sharedMemPerMultiprocessor), device.l2CacheSize};
 }
 
 /// In a long run, half of the shots go to a second stream. Its teams fill the gaps between the launches of the first.
@@ -140,26 +141,47 @@ class StartTeams {
 };
 
 template <class K, bool Electric, class Real>
-void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, int index) {
+void half_step_on_gpu(Kokkos::Cuda const& space, Problem<Real> const& problem, int index, int first_shot, int shots) {
   using Kernel = HalfStepKernel<K, Electric>;
   static std::string const label = kernel_label(K::scheme, K::pass, Electric ? "ampere" : "faraday");
-  Kernel const kernel{problem, index};
+  Kernel const kernel{problem, index, first_shot, shots};
   launch_teams<Kernel::threads, Kernel::resident_teams>(space, label, kernel, kernel.teams, Kernel::threads);
 }
 
+/// Steps [first, end) in two passes each. Groups of shots take all of their steps in turn, one on each stream.
+template <class K, class Real>
+void advance_in_place(Kokkos::Cuda const& space, Kokkos::Cuda const& beside, Problem<Real> const& problem, int first,
+                      int end) {
+  using Kernel = HalfStepKernel<K, true>;
+  double const cells = 1. * problem.cells[0] * problem.cells[1] * problem.cells[2];
+  int const items = field_count(K::scheme) * K::parts + electric_count(K::scheme) * problem.medium.pole_states();
+  int const group = shots_in_group({problem.shots, end - first, cells, cells * items * sizeof(Real),
+                                    Kernel::threads * Kernel::resident_teams * Kernel::lanes},
+                                   limits_of(space));
+  bool const splits = group < problem.shots;
+  if (splits) space.fence();
+  for (int pair = 0; pair < problem.shots; pair += 2 * group) {
+    for (int step = first; step < end; ++step) {
+      for (int shot = pair; shot < std::min(pair + 2 * group, problem.shots); shot += group) {
+        int const shots = std::min(group, problem.shots - shot);
+        half_step_on_gpu<K, false>(shot == pair ? space : beside, problem, step, shot, shots);
+        half_step_on_gpu<K, true>(shot == pair ? space : beside, problem, step, shot, shots);
+      }
+    }
+  }
+  if (splits) beside.fence();
+}
+
 template <class K, TeamShape Shape, class Real>
-void advance_on_gpu(Kokkos::Cuda const& space, [[maybe_unused]] Kokkos::Cuda const& beside, Problem<Real>& problem,
-                    State<Real>& spare, int steps, bool prefers_teams) {
+void advance_on_gpu(Kokkos::Cuda const& space, Kokkos::Cuda const& beside, Problem<Real>& problem,
+                    [[maybe_unused]] State<Real>& spare, int steps, [[maybe_unused]] bool prefers_teams) {
   int done = 0;
   if constexpr (Shape.threads > 0) {
     StartTeams start(space, beside, steps);
     done = advance_in_teams<K, Shape>(problem, spare, steps, limits_of(space), prefers_teams, start);
     start.finish();
   }
-  for (; done < steps; ++done) {
-    half_step_on_gpu<K, false>(space, problem, done);
-    half_step_on_gpu<K, true>(space, problem, done);
-  }
+  advance_in_place<K>(space, beside, problem, done, steps);
 }
 
 template <Scheme S, int Radius, class Real>

@@ -55,7 +55,7 @@ struct Row {
 };
 
 /// Of a pack that may have taps, and may lie in any layer.
-inline constexpr int unknown_layers = -1;
+inline constexpr int unknown_layers = 0xf;
 
 /// Half a step, of E or of H, in one pack of a row. `Layers` may promise a pack without taps, and then has a bit for
 /// each axis in whose layer it lies. Only in that of axis 2 may such a pack be cut short.

@@ -124,4 +124,14 @@ std::optional<TeamPlan> plan_teams(TeamJob const& job, GpuLimits const& limits, 
   return even_if_slower || teams.time < in_place ? teams.plan : std::nullopt;
 }
 
+int shots_in_group(InPlaceJob const& job, GpuLimits const& limits) {
+  constexpr int least_steps = 8;  // for the streams' two meetings
+  double const waves_each = job.cells / job.cells_per_unit / limits.units;
+  int const half = ceil_div(job.shots, 2);
+  if (job.steps < least_steps || half * waves_each < 2) return job.shots;
+  // Each half of the shared cache keeps its own copy of what its multiprocessors read.
+  int const fitting = static_cast<int>(std::min<double>(limits.shared_cache / 4. / job.field_bytes, half));
+  return fitting * waves_each < 2 ? half : ceil_div(half, ceil_div(half, fitting));
+}
+
 }  // namespace undertow

@@ -38,6 +38,7 @@ struct GpuLimits {
   int units = 1;
   int scratch_per_team = 0;
   int cache_per_unit = 0;  ///< with the scratch
+  int shared_cache = 0;
 };
 
 /// Tiles of `size` cells that overlap by two halos. The first starts `guard` cells before the grid.
@@ -70,5 +71,14 @@ struct TeamJob {
 
 /// Nothing if no tile fits, or if two passes in place would be faster.
 std::optional<TeamPlan> plan_teams(TeamJob const& job, GpuLimits const& limits, bool even_if_slower);
+
+struct InPlaceJob {
+  int shots, steps;
+  double cells, field_bytes;  ///< of a shot
+  int cells_per_unit;         ///< that a multiprocessor works on at once
+};
+
+/// How many shots a stream takes through two passes in place together. Fewer than all use two streams.
+int shots_in_group(InPlaceJob const& job, GpuLimits const& limits);
 
 }  // namespace undertow

@@ -118,7 +118,6 @@ class PassRunner {
 
   void set_taps_with_debits(Segment const& segment, int parts) {
     std::vector<Tie<Real>> all = ties();
-    propagator_.executor().space.fence();
     for (int part = 0; part < parts; ++part)
       history_.add_sources(part, segment.first, segment.end, TapRole::debit, run_.shots, propagator_.executor(), all);
     propagator_.set_taps(all);

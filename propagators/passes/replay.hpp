@@ -69,7 +69,7 @@ class Replay {
 
   Replay(Executor<Space> const& executor, Run<Real> const& run, HistoryStores<Space, Real>& history,
          Segment const& segment)
-      : executor_{executor.space, executor.workspace.annex(), executor.threads, executor.prefers_teams},
+      : executor_{executor.space, executor.workspace.annex(), executor.threads, executor.prefers_teams, executor.porch},
         run_(run),
         history_(history),
         segment_(segment),

@@ -85,6 +85,20 @@ TEST_CASE("derivatives in float are those in double", "[derivatives]") {
   }
 }
 
+TEST_CASE("shots that a GPU takes in groups give the CPU's gradient", "[derivatives]") {
+  if (!is_built(Device::cuda) || !is_built(Scheme::tm, 8, Precision::float64)) return;
+  Random random;
+  Case<double> const problem(Scheme::tm, 8, {{301, 1, 503}, 6, 15, 12}, random, true);
+  StateArrays<double> const start(problem, random, 1);
+  Array<double> const weights = random.array<double>(problem.data_size());
+  auto const gradient = [&](Backend backend) {
+    Derivatives<double> at(backend, problem);
+    at.forward(0, &start);
+    return at.adjoint(weights).all();
+  };
+  CHECK(distance(gradient(Backend::cuda), gradient(Backend::threads)) < rounding<double>);
+}
+
 TEST_CASE("the gradient is the same however the history is kept and cut", "[derivatives][storage]") {
   Scheme const scheme = GENERATE(Scheme::tm, Scheme::em3d);
   int const ratio = GENERATE(1, 3);
