@@ -153,7 +153,7 @@ class Propagator {
         "state", states + (is_adjoint(pass_) ? reals(problem_.layout, sums().items) : 0));
     auto const state_at = [&](Real* own) {
       return State<Real>{own,
-                         {own + starts[0], own + starts[1], own + starts[2]},
+                         {own + starts[0], has_axis(scheme(), 1) ? own + starts[1] : nullptr, own + starts[2]},
                          pole_items() > 0 ? own + poles : nullptr,
                          is_adjoint(pass_) ? all + states : nullptr};
     };

@@ -1,6 +1,8 @@
 // The memory that a call takes on its device.
 #pragma once
 
+#include <array>
+
 #include "propagators/solver/budget.hpp"
 #include "propagators/solver/equipment.hpp"
 #include "propagators/solver/imager.hpp"
@@ -69,7 +71,7 @@ struct Footprint {
     std::size_t const slot = images.parts * array(width, images.items.fields);
 
     std::size_t held = stretches + staged(width);
-    for (int const parts : {request.forward_parts, request.backward_parts}) {
+    for (int const parts : std::array{request.forward_parts, request.backward_parts}) {
       int const copies = Schedule(equipment.slab.grid, parts == 2 ? *tangent_pass() : pass()).needs_spare() ? 2 : 1;
       held += parts * (copies * state + equipment.slab.overhead(state + pending(request.forward_parts), copies) +
                        couplings(width));
