@@ -104,7 +104,7 @@ class SolverCall {
                                     footprint_.samples(), footprint_, equipment_.options.memory_budget);
     equipment_.prepare_for(chosen.bytes,
                            3 * request_.forward_parts + request_.backward_parts + (request_.half == Half::both ? 0 : 9),
-                           request_.backward_parts > 0);
+                           request_.backward_parts > 0, chosen.reversal.stack);
     return chosen;
   }
 

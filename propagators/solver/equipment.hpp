@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <utility>
 
 #include "propagators/solver/wave.hpp"
 
@@ -38,8 +39,9 @@ struct Equipment {
   }
 
   /// Frees the arrays of earlier calls unless this one needs the same, so that together they stay within the budget. A
-  /// call without a history leaves them if it fits beside them, since fresh memory would slow the next gradient.
-  void prepare_for(std::size_t bytes, int kind, bool has_history) {
+  /// call without a history leaves them if it fits beside them, since fresh memory would slow the next gradient. So
+  /// does one that differs only beside its `history`, as a gradient with the illumination does from one without.
+  void prepare_for(std::size_t bytes, int kind, bool has_history, std::size_t history) {
     std::pair const call(bytes, kind);
     if (call == last_call_ || call == last_guest_) return;
     if (!has_history && held > 0 && held + bytes <= options.memory_budget) {
@@ -47,7 +49,13 @@ struct Equipment {
       last_guest_ = call;
       return;
     }
+    bool const shares_history = std::exchange(last_history_, history) == history && history > 0 && histories == 0 &&
+                                kind == last_call_.second && held + bytes - history <= options.memory_budget;
     last_call_ = call;
+    if (shares_history) {
+      held += bytes - history;
+      return;
+    }
     last_guest_ = {};
     held = bytes;
     space.fence();
@@ -74,6 +82,7 @@ struct Equipment {
   }
 
   std::pair<std::size_t, int> last_call_, last_guest_;
+  std::size_t last_history_ = 0;
 };
 
 }  // namespace undertow
