@@ -118,10 +118,9 @@ class Wave {
       Propagator<Schedule>& propagator = steppers_[n].propagator;
       propagator.start(shots.count, is_dual_ ? ground_.dual : ground_.medium);
       propagator.set_taps(ties[n]);
-      if (is_whole_ && !course.has_every_cell) {
-        // Only rounds count the steps that are left by the time, and not by the steps that were taken.
-        skip_quiet_cells(propagator, driven, course.goes_back && !in_rounds ? nullptr : course.ends);
-      }
+      // Only rounds find the quiet cells by the time, and not by the steps that were taken.
+      if (is_whole_ && !course.has_every_cell && (in_rounds || !course.goes_back))
+        skip_quiet_cells(propagator, driven, course.ends);
       if (n == 1) start_scattering();
       steppers_[n].halos->start(propagator, ties[n], {n == 1 ? pending_.data : nullptr, layout(), pending_.items});
     }
