@@ -67,7 +67,7 @@ class ThroughC {
     std::vector const sources = described(work.survey.sources), receivers = described(work.survey.receivers);
     double const spacing = work.survey.grid.axes[0].spacing;
     undertow_survey survey{};
-    survey.grid = {UNDERTOW_TM, 2, {work.rows, 1, work.columns}, {spacing, spacing, spacing}, layer, 4};
+    survey.grid = {UNDERTOW_TM, 2, {work.rows, 1, work.columns}, {spacing, spacing, spacing}, layer, 4, 0};
     survey.time_step = work.survey.time_step;
     survey.steps = work.survey.steps;
     survey.source_count = static_cast<int>(sources.size());

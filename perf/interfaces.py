@@ -136,7 +136,7 @@ def through_program(build: pathlib.Path, folder: pathlib.Path, size: Size, array
         "spacing": [SPACING] * 3,
         "time_step": STEP,
         "samples": size.steps + 1,
-        "pml": {"frequency": 0},  # the layer of add_absorbing_layers
+        "pml": {"frequency": 299_792_458 / (2 * 30 * SPACING)},  # the layer of add_absorbing_layers
         "shapes": [shape],
         "waveforms": [{"name": "pulse", "type": "ricker", "frequency": FREQUENCY}],
         "sources": [{"polarisation": "z", "position": position(arrays["sources"][0]), "waveform": "pulse"}],

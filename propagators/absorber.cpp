@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/constants.hpp"
 
@@ -68,6 +69,17 @@ Absorber stretch_filter(double alpha, double kappa, double sigma, double time_st
   double const at_rest = (n0 + n1) / (d0 + d1);
   double const a = (at_rest - n0 / d0) * (1 - b) / b;
   return {a, b, n0 / d0 - a};
+}
+
+// Loss alone lets grazing waves through and does nothing to evanescent ones. The real stretch moves the wall away from
+// both, and the shift keeps the first cells gentle at low frequencies. The factors gave the least error against large
+// domains, over surface and borehole surveys at orders 2 and 4.
+LayerProfile tuned_profile(std::array<double, 2> const& frequencies, double spacing, double refractive_index) {
+  auto const admittance = [](double frequency) { return 2 * std::numbers::pi * frequency * vacuum_permittivity; };
+  double const sigma = 5.8 / (vacuum_impedance * spacing * refractive_index);
+  return {{.alpha = {2, true, .18 * admittance(frequencies[0]), .9 * admittance(frequencies[0])},
+           .kappa = {4, false, 1, 1 + .3 * sigma / admittance(frequencies[1])},
+           .sigma = {3, false, 0, sigma}}};
 }
 
 void add_layer(Axis& axis, bool high, int cells, LayerProfile profile, double refractive_index, double time_step) {

@@ -36,6 +36,9 @@ struct LayerProfile : StretchProfile {
 /// The filter that divides a derivative by kappa + sigma / (alpha + i w eps0), with the trapezoidal rule in time.
 Absorber stretch_filter(double alpha, double kappa, double sigma, double time_step);
 
+/// For sources whose main frequencies span this range.
+LayerProfile tuned_profile(std::array<double, 2> const& frequencies, double spacing, double refractive_index);
+
 /// Makes the outer `cells` at one end of an axis absorb.
 void add_layer(Axis& axis, bool high, int cells, LayerProfile profile, double refractive_index, double time_step);
 

@@ -1,10 +1,8 @@
 #include "scene/absorber.hpp"
 
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
-#include "core/constants.hpp"
 #include "scene/antennas.hpp"
 
 namespace undertow::scene {
@@ -26,17 +24,6 @@ double refractive_index(Voxels const& voxels, int axis, int plane) {
   };
   double const first = total(permittivity);
   return std::sqrt(first * total(permeability)) / static_cast<double>(face.count());
-}
-
-/// Loss alone lets grazing waves through and does nothing to evanescent ones. The real stretch moves the wall away from
-/// both, and the shift keeps the first cells gentle at low frequencies. The factors gave the least error against large
-/// domains, over surface and borehole surveys at orders 2 and 4.
-LayerProfile tuned_profile(std::array<double, 2> const& frequencies, double spacing, double refractive_index) {
-  auto const admittance = [](double frequency) { return 2 * std::numbers::pi * frequency * vacuum_permittivity; };
-  double const sigma = 5.8 / (vacuum_impedance * spacing * refractive_index);
-  return {{.alpha = {2, true, .18 * admittance(frequencies[0]), .9 * admittance(frequencies[0])},
-           .kappa = {4, false, 1, 1 + .3 * sigma / admittance(frequencies[1])},
-           .sigma = {3, false, 0, sigma}}};
 }
 
 }  // namespace

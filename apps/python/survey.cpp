@@ -77,7 +77,9 @@ void bind_grid(nb::module_& module) {
       .def("stability_limit", &stability_limit, "least_permittivity"_a = 1.,
            "The longest stable time step, where permittivity times permeability is at least this.")
       .def("add_absorbing_layers", &add_absorbing_layers, "time_step"_a, "cells"_a = 10, "permittivity"_a = 1.,
-           "Turns the outer cells of each side into a CPML, tuned to ground of this relative permittivity.");
+           "frequency"_a = 0.,
+           "Turns the outer cells of each side into a CPML, tuned to ground of this relative permittivity and to the "
+           "sources' main frequency. With 0 for that, a wavelength has 30 cells.");
 }
 
 }  // namespace

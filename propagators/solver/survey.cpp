@@ -65,15 +65,20 @@ double stability_limit(Grid const& grid, double least_permittivity) {
   return std::sqrt(least_permittivity) / (light_speed * stiffness * std::sqrt(sum));
 }
 
-void add_absorbing_layers(Grid& grid, double time_step, int cells, double permittivity) {
+void add_absorbing_layers(Grid& grid, double time_step, int cells, double permittivity, double frequency) {
   require(cells > 0 && time_step > 0 && permittivity > 0, "an absorbing layer needs cells, a time step and a ",
           "permittivity above 0, not ", cells, ", ", time_step, " and ", permittivity);
+  require(frequency >= 0 && std::isfinite(frequency), "the frequency of an absorbing layer is ", frequency);
+  constexpr double usual_cells = 30;  // in a wavelength
+  double const index = std::sqrt(permittivity);
   for (int axis = 0; axis < 3; ++axis) {
     if (!has_axis(grid.scheme, axis)) continue;
     require(cells <= grid.axes[axis].cells / 2, "axis ", axis, " has ", grid.axes[axis].cells,
             " cells, too few for two absorbing layers of ", cells);
+    double const spacing = grid.axes[axis].spacing;
+    double const tuned = frequency > 0 ? frequency : light_speed / (index * usual_cells * spacing);
     for (bool const high : {false, true})
-      add_layer(grid.axes[axis], high, cells, {}, std::sqrt(permittivity), time_step);
+      add_layer(grid.axes[axis], high, cells, tuned_profile({tuned, tuned}, spacing, index), index, time_step);
   }
 }
 

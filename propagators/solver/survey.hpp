@@ -50,8 +50,9 @@ Antenna dipole(Grid const& grid, int shot, Field field, std::array<double, 3> co
 /// The longest stable time step, where the product of relative permittivity and permeability is at least this.
 double stability_limit(Grid const& grid, double least_permittivity = 1);
 
-/// Turns the outer `cells` of each side into a CPML, tuned to ground of this relative permittivity.
-void add_absorbing_layers(Grid& grid, double time_step, int cells, double permittivity = 1);
+/// Turns the outer `cells` of each side into a CPML, tuned to ground of this relative permittivity and to the sources'
+/// main frequency. With 0 for that, it is the frequency whose wavelength has 30 cells.
+void add_absorbing_layers(Grid& grid, double time_step, int cells, double permittivity = 1, double frequency = 0);
 
 /// The largest SolverOptions::sampling that loses nothing of signals below this frequency.
 int nyquist_sampling(double time_step, double highest_frequency);

@@ -78,7 +78,7 @@ Survey survey_from(undertow_survey const& survey) {
   Grid grid = grid_from(survey.grid);
   if (survey.grid.layer_cells != 0) {
     add_absorbing_layers(grid, survey.time_step, survey.grid.layer_cells,
-                         or_default(survey.grid.layer_permittivity, 1.));
+                         or_default(survey.grid.layer_permittivity, 1.), survey.grid.layer_frequency);
   }
   auto const times = list(survey.relaxation_times, survey.pole_count, "the list of relaxation times");
   return {grid,

@@ -15,7 +15,7 @@ module undertow
     integer(c_int) :: scheme = 0, order = 0, cells(3) = 0
     real(c_double) :: spacing(3) = 0
     integer(c_int) :: layer_cells = 0
-    real(c_double) :: layer_permittivity = 0
+    real(c_double) :: layer_permittivity = 0, layer_frequency = 0
   end type
 
   type, bind(C) :: undertow_antenna

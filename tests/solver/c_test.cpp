@@ -45,7 +45,7 @@ struct Twins : Case {
       receivers.push_back({receiver.shot, int(field), {}, UNDERTOW_IN_CELL, {cell[0], cell[1], cell[2]}});
     }
     auto const& axes = survey.grid.axes;
-    in_c = {{int(scheme), 0, {axes[0].cells, axes[1].cells, axes[2].cells}, {.02, .025, .03}, layer, 4},
+    in_c = {{int(scheme), 0, {axes[0].cells, axes[1].cells, axes[2].cells}, {.02, .025, .03}, layer, 4, 0},
             survey.time_step,
             survey.steps,
             int(sources.size()),
