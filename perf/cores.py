@@ -5,7 +5,10 @@ import argparse
 import json
 import os
 import pathlib
+import statistics
 import subprocess
+
+ROUNDS = 3
 
 
 def start(program: pathlib.Path, case: str, cores: list[int]) -> subprocess.Popen[bytes]:
@@ -28,8 +31,13 @@ def main() -> None:
     cores = sorted(os.sched_getaffinity(0))
     for work in ("one shot in 2D", "one shot in 3D", "many shots"):
         for task in ("forward", "gradient"):
-            apart = rate([start(program, f"{work}/{task}", [core]) for core in cores])
-            together = rate([start(program, f"{work}/{task}", cores)])
+            # In turns, since the speed of a shared machine wanders.
+            case = f"{work}/{task}"
+            rounds = [
+                (rate([start(program, case, [core]) for core in cores]), rate([start(program, case, cores)]))
+                for _ in range(ROUNDS)
+            ]
+            apart, together = map(statistics.median, zip(*rounds, strict=True))
             print(f"{work}, {task}: {together:.3g} against {apart:.3g} Gcell/s, {together / apart:.0%}", flush=True)
 
 

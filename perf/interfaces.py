@@ -49,7 +49,7 @@ class Size(NamedTuple):
     calls: int  # in a row, in each turn
 
 
-SIZES = {"small": Size(80, 156, 4, 400, 8, 4), "large": Size(300, 636, 4, 1200, 3, 1)}
+SIZES = {"small": Size(80, 156, 4, 400, 40, 4), "large": Size(300, 636, 4, 1200, 12, 1)}
 
 
 def arrays_of(size: Size) -> dict[str, Any]:

@@ -96,15 +96,18 @@ std::vector<double> Geometry::profile(int axis) const {
     Layers const& layers =
         *std::array{&along.electric, &along.magnetic, &along.second_electric, &along.second_magnetic}[list];
     int const phase = list % 2, earlier_blocks = list / 2 * padded / block_;
-    std::vector<Absorber> planes(padded);
-    std::ranges::copy(layers.low, planes.begin());
-    std::ranges::copy_backward(layers.high, planes.begin() + along.cells);
-    for (int i = 0; i < padded; ++i) {
-      double* const first =
-          &items[(std::size_t{2} * (earlier_blocks + i / block_) + phase) * profile_items * block_ + i % block_];
-      first[profile_a * block_] = planes[i].a;
-      first[profile_b * block_] = planes[i].b;
-      first[profile_inverse_kappa * block_] = planes[i].inverse_kappa;
+    int const low_end = static_cast<int>(layers.low.size()),
+              high_begin = along.cells - static_cast<int>(layers.high.size());
+    for (int column = 0, i = 0; i < padded; ++column) {
+      double* const first = &items[(std::size_t{2} * (earlier_blocks + column) + phase) * profile_items * block_];
+      for (int lane = 0; lane < block_; ++lane, ++i) {
+        Absorber const filter = i < low_end                          ? layers.low[i]
+                                : i >= high_begin && i < along.cells ? layers.high[i - high_begin]
+                                                                     : Absorber{};
+        first[profile_a * block_ + lane] = filter.a;
+        first[profile_b * block_ + lane] = filter.b;
+        first[profile_inverse_kappa * block_ + lane] = filter.inverse_kappa;
+      }
     }
   }
   return items;

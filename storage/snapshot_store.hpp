@@ -115,11 +115,19 @@ class SnapshotStore {
   /// The same for notes on the host.
   template <class T>
   void write_notes(int array, int first, int slots, std::size_t offset, std::vector<T> const& notes) {
-    write_notes(array, first, slots, offset, executor_.copy_of("notes", notes), notes.size() / std::max(slots, 1));
+    T* const staged = static_cast<T*>(executor_.stage(notes.size() * sizeof(T)));
+    if (staged != nullptr) std::ranges::copy(notes, staged);
+    write_notes(array, first, slots, offset, staged != nullptr ? staged : executor_.copy_of("notes", notes),
+                notes.size() / std::max(slots, 1));
   }
 
   template <class T>
   std::vector<T> read_notes(int array, int first, int slots, std::size_t offset, std::size_t each) {
+    if (T* const staged = static_cast<T*>(executor_.stage(slots * each * sizeof(T)))) {
+      read_notes(array, first, slots, offset, staged, each);
+      executor_.space.fence();
+      return {staged, staged + slots * each};
+    }
     T* const notes = executor_.template take<T>("notes", slots * each);
     read_notes(array, first, slots, offset, notes, each);
     return executor_.download(notes, slots * each);

@@ -1,11 +1,12 @@
 // One call of the C interface, with its arguments under the names that tide_c.h gives them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <string>
 #include <string_view>
 #include <type_traits>
-#include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "core/grid.hpp"
 #include "core/runtime.hpp"
@@ -53,20 +54,22 @@ struct Call {
   Precision precision;
   Device device;
   Operation operation;
-  std::unordered_map<std::string_view, Value> arguments;
+  std::vector<std::pair<std::string_view, Value>> arguments;  ///< of two with one name, the later counts
 
-  [[nodiscard]] std::int64_t integer(std::string const& name) const { return find(name).integer; }
-  [[nodiscard]] double real(std::string const& name) const { return find(name).real; }
+  [[nodiscard]] std::int64_t integer(std::string_view name) const { return find(name).integer; }
+  [[nodiscard]] double real(std::string_view name) const { return find(name).real; }
 
   template <class T = void>
-  [[nodiscard]] T* pointer(std::string const& name) const {
+  [[nodiscard]] T* pointer(std::string_view name) const {
     return static_cast<T*>(find(name).pointer);
   }
 
  private:
-  [[nodiscard]] Value find(std::string const& name) const {
-    auto const found = arguments.find(name);
-    return found == arguments.end() ? Value(0) : found->second;
+  [[nodiscard]] Value find(std::string_view name) const {
+    auto const found = std::find_if(arguments.rbegin(), arguments.rend(), [&](auto const& argument) {
+      return argument.first.size() == name.size() && argument.first[0] == name[0] && argument.first == name;
+    });
+    return found == arguments.rend() ? Value(0) : found->second;
   }
 };
 

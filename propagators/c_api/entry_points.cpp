@@ -13,7 +13,7 @@ constexpr Scheme scheme_tm = Scheme::tm, scheme_3d = Scheme::em3d;
 void enter(char const* entry, Call call, char const* const* names, std::initializer_list<Value> values) noexcept {
   try {
     call.arguments.reserve(values.size());
-    for (Value const& value : values) call.arguments.emplace(*names++, value);
+    for (Value const& value : values) call.arguments.emplace_back(*names++, value);
     execute(entry, call);
   } catch (std::exception const& failure) {
     report_failure(entry, failure.what());

@@ -45,15 +45,15 @@ template <class ValueAt>
 void name_each(Call& call, std::string_view names, ValueAt const& value_at) {
   for (int i = 0; !names.empty(); ++i) {
     std::size_t const length = std::min(names.find(' '), names.size());
-    call.arguments.insert_or_assign(names.substr(0, length), Value(value_at(i)));
+    call.arguments.emplace_back(names.substr(0, length), Value(value_at(i)));
     names.remove_prefix(std::min(length + 1, names.size()));
   }
 }
 
 /// For a slot whose meaning depends on the operation. The name `from` is left null.
-void rename(Call& call, std::string const& from, std::string_view to) {
-  call.arguments.insert_or_assign(to, Value(call.pointer(from)));
-  call.arguments.erase(from);
+void rename(Call& call, std::string_view from, std::string_view to) {
+  call.arguments.emplace_back(to, Value(call.pointer(from)));
+  call.arguments.emplace_back(from, Value(0));
 }
 
 Operation forward_operation(Plan const& plan, Call& call) {
@@ -146,11 +146,11 @@ Call call_of(Plan const& plan, Buffers const& buffers, Storage const* storage, S
             [&](int i) { return buffers.slots[i]; });
   if (storage != nullptr) {
     name_each(call, is_3d ? em3d_stores : tm_stores, [&](int i) { return storage->slots[i]; });
-    call.arguments.emplace("storage_format", storage->format);
+    call.arguments.emplace_back("storage_format", storage->format);
   }
   if (scratch != nullptr) {
     name_each(call, scratch_slots, [&](int i) { return scratch->slots[i]; });
-    call.arguments.emplace("compute_stream", scratch->stream);
+    call.arguments.emplace_back("compute_stream", scratch->stream);
   }
   return call;
 }

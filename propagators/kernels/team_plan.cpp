@@ -65,6 +65,8 @@ Choice hold_tiles(TeamJob const& job, GpuLimits const& limits) {
       break;
     int const resident = std::min(2, shape.threads / shape.width / warps);
     for (int depth = 1; depth <= std::min(deepest_launch, job.steps); ++depth) {
+      // A deeper launch that saves none only has wider halos.
+      if (depth > 1 && ceil_div(job.steps, depth) == ceil_div(job.steps, depth - 1)) continue;
       TeamPlan const plan{
           {cut(job.cells[0], warps * height, depth * (2 * job.radius - 1)), {}, cut_in_warps(job, depth)},
           warps * shape.width,
