@@ -31,7 +31,7 @@ typedef struct undertow_grid {
   double spacing[3];         /* likewise, which makes a wavelet a line current */
   int layer_cells;           /* the outer cells of each side that absorb; with none, the walls reflect */
   double layer_permittivity; /* of the ground that they are tuned to; by default 1 */
-  double layer_frequency; /* the sources' main one; by default, a wavelength has 30 cells */
+  double layer_frequency;    /* the sources' main one; by default, a wavelength has 30 cells */
 } undertow_grid;
 
 /* A point dipole at a position, or one component of one cell. Neither may reach into an absorbing layer. */
