@@ -18,7 +18,7 @@ from collections.abc import Callable
 from typing import Any
 
 Job = dict[str, Any]
-SPACING, SLAB = 0.005, (256, 128, 160)
+SPACING, SLAB, ROUNDS = 0.005, (256, 128, 160), 3
 
 
 def ground(cells: tuple[int, ...], places: list[tuple[int, int, int]], samples: int) -> Job:
@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("--program", default="build/undertow")
     parser.add_argument("--mpirun", default="mpirun --bind-to none", help="the launcher, with its options")
     parser.add_argument("--ranks", type=int, default=len(os.sched_getaffinity(0)))
-    parser.add_argument("--seconds", type=float, default=6.5, help="about what each of the four runs steps for")
+    parser.add_argument("--seconds", type=float, default=6.5, help="about what each run steps for")
     arguments = parser.parse_args()
     ranks, alone = arguments.ranks, [arguments.program, "simulate"]
     together = [*shlex.split(arguments.mpirun), "-n", str(ranks), *alone]
@@ -78,7 +78,11 @@ def main() -> None:
         trial = make(1, 1)
         updates = trial["samples"] * trial["size"][0] * trial["size"][1] * trial["size"][2] / SPACING**3
         length = arguments.seconds * run(alone, trial, ranks)[1] * 1e9 / ranks / updates
-        apart, shared = run(alone, make(1, length), ranks), run(together + options, make(ranks, length), 1)
+        # In turns, since the speed of a shared machine wanders.
+        rounds = [
+            (run(alone, make(1, length), ranks), run(together + options, make(ranks, length), 1)) for _ in range(ROUNDS)
+        ]
+        apart, shared = (sorted(runs)[ROUNDS // 2] for runs in zip(*rounds, strict=True))
         figures = [f"{seconds:.2f} s, {rate:.3g} Gcell/s" for seconds, rate in (apart, shared)]
         print(f"| {name} | {' | '.join(figures)} | {apart[0] / shared[0]:.0%} | {shared[1] / apart[1]:.0%} |")
 

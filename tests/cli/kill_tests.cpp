@@ -25,10 +25,14 @@ void check_kills(Program const& program, std::string const& command, std::vector
 
   std::mt19937 random(20);
   bool resumed = false;
-  for (int kills = 0, status = 1; kills < 20 || status != 0;) {
+  int kills = 0;
+  // Where a GPU is slow to start, all 20 may come before any work.
+  auto const wants_kill = [&] { return kills < 20 || (!resumed && kills < 100); };
+  for (int status = 1; wants_kill() || status != 0;) {
+    if (kills >= 20) seconds *= 1.1;
     double const moment = seconds * std::uniform_real_distribution(.02, .9)(random);
     Outcome const outcome = program.run(command + " --threads 1 -o cut.h5",
-                                        kills < 20 ? "timeout --foreground -s KILL " + std::to_string(moment) : "");
+                                        wants_kill() ? "timeout --foreground -s KILL " + std::to_string(moment) : "");
     status = outcome.status;
     // 124 is for a run that ended as its time ran out.
     REQUIRE((status == 0 || status == 128 + 9 || status == 124));
